@@ -1,0 +1,1 @@
+"""Writer, critic, reviser, verifier, budget and supervisor, and the paid step that they share."""

@@ -1,0 +1,1 @@
+"""Frozen models: all that actors say to each other."""

@@ -1,0 +1,42 @@
+"""A file as numbered lines, and a place in one."""
+
+from ohmyvet.messages.base import Message
+
+
+class Section(Message):
+    """Where a page, slide or sheet begins."""
+
+    first_line: int
+    page: int | None = None
+    sheet: str | None = None
+
+
+class Document(Message):
+    """The text of one file. Lines end at a line feed and nowhere else, and count from 1."""
+
+    name: str
+    text: str
+    sections: tuple[Section, ...] = ()
+    unread_pages: tuple[int, ...] = ()
+    """Pages or slides with pictures, which nobody reads."""
+
+    @property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def section_at(self, line: int) -> Section:
+        begun = (section for section in reversed(self.sections) if section.first_line <= line)
+        return next(begun, None) or Section(first_line=1)
+
+
+class Citation(Message):
+    """A passage that code found: `quote` is the document's own `text[start:end]`."""
+
+    file: str
+    line: int
+    last_line: int
+    start: int
+    end: int
+    quote: str
+    page: int | None = None
+    sheet: str | None = None

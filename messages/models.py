@@ -1,0 +1,64 @@
+"""A request to a model, and what one attempt at it came to."""
+
+from typing import Any, Literal
+
+from ohmyvet.messages.base import Message
+
+ProviderKind = Literal["openrouter", "openai", "anthropic", "ollama"]
+
+
+class Model(Message):
+    """All that shapes a request to one model. Nothing here belongs to a machine or a price."""
+
+    name: str
+    provider: str
+    kind: ProviderKind
+    id: str
+    max_tokens: int
+    temperature: float | None = None
+    context: int | None = None
+    """Ollama's window, in tokens."""
+    extra: dict[str, Any] = {}  # noqa: RUF012 - pydantic copies defaults
+    """Merged into the request body, for reasoning controls and the like. Null removes a field."""
+
+
+class Prompt(Message):
+    system: str
+    user: str
+    answer: Literal["draft", "critique", "rewrite", "elaboration"]
+    """Names the JSON schema to ask for."""
+    seed: int
+
+
+class Price(Message):
+    """Millionths of a dollar for a million tokens."""
+
+    input_microusd: int
+    output_microusd: int
+
+
+class Answered(Message):
+    """A reply to keep, readable or not: it was paid for."""
+
+    raw: str
+    cost_microusd: int | None
+    """None where the reply gives neither a usable cost nor token counts."""
+
+
+Fault = Literal["transient", "crowded", "timeout", "rejected", "credit", "setup"]
+"""What an error means.
+
+transient: send it again. crowded: send it again, with fewer in flight. timeout: the deadline
+passed. rejected: this request will never work, though others may. credit: halt the run.
+setup: no request to this model can work (a wrong key, an unknown model, a dead host).
+"""
+
+
+class Errored(Message):
+    fault: Fault
+    message: str
+    cost_microusd: int | None = 0
+    """None where the attempt may have been billed and nobody says."""
+    retry_after_seconds: float | None = None
+    unreachable: bool = False
+    """No connection was made, so another host may do better."""

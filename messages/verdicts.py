@@ -1,0 +1,106 @@
+"""What stands once code has checked the answers and counted the votes."""
+
+from typing import Literal
+
+from ohmyvet.messages.answers import Critique, Kind, Severity
+from ohmyvet.messages.base import Message
+from ohmyvet.messages.documents import Citation
+
+Verdict = Literal["pass", "block", "inconclusive"]
+Policy = Literal["gate", "pooled"]
+Standing = Literal["vote", "proof", "note", "warning"]
+"""What a seat's objections count for: one vote; a blocker each; a note; a warning to the user."""
+
+
+class Diagnosis(Message):
+    diagnosis: str
+    reason: str
+    citations: tuple[Citation, ...]
+    unresolved: tuple[str, ...] = ()
+    """Quotes that are not in the record."""
+
+
+class Differential(Message):
+    diagnoses: tuple[Diagnosis, ...] = ()
+    remark: str = ""
+
+    @property
+    def cited(self) -> int:
+        return sum(1 for diagnosis in self.diagnoses if diagnosis.citations)
+
+
+class Heard(Message):
+    """What came back from one seat: a critique, or why there is none."""
+
+    seat: int
+    name: str
+    standing: Standing
+    critique: Critique | None = None
+    failure: str | None = None
+
+
+class Attack(Message):
+    """An objection whose quote was found and that gives a mechanism."""
+
+    seat: int
+    kind: Kind
+    severity: Severity
+    mechanism: str
+    citation: Citation
+    in_subject: bool
+    """Whether it quotes the reviewed text, rather than a source."""
+    source: Citation | None = None
+
+
+class Discard(Message):
+    seat: int
+    quote: str
+    mechanism: str
+    reason: Literal["quote", "mechanism"]
+
+
+class SeatReport(Message):
+    """One seat's verified part in a round."""
+
+    seat: int
+    name: str
+    standing: Standing
+    score: float | None = None
+    failure: str | None = None
+    attacks: tuple[Attack, ...] = ()
+    discards: tuple[Discard, ...] = ()
+
+
+class Item(Message):
+    """Attacks on one passage. The first attack speaks for the item."""
+
+    id: str
+    attacks: tuple[Attack, ...]
+
+    @property
+    def lead(self) -> Attack:
+        return self.attacks[0]
+
+    @property
+    def seats(self) -> list[int]:
+        return sorted({attack.seat for attack in self.attacks})
+
+
+class Gate(Message):
+    """The settings that turn a round's attacks into a verdict."""
+
+    policy: Policy = "gate"
+    threshold: float = 5
+    strict: bool = False
+
+
+class Decision(Message):
+    """Each list is ranked, weightiest first."""
+
+    verdict: Verdict
+    reason: str
+    median: float | None
+    blockers: tuple[Item, ...] = ()
+    agreed: tuple[Item, ...] = ()
+    notes: tuple[Item, ...] = ()
+    warnings: tuple[Attack, ...] = ()

@@ -1,0 +1,1 @@
+"""OhMyVet: model critics under a budget, with every quote checked by code."""

@@ -1,0 +1,1 @@
+"""Settings, profiles, prompts and rubrics."""

@@ -1,0 +1,1 @@
+"""Files as numbered lines, and finding a quote in them."""

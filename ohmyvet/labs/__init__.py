@@ -1,0 +1,1 @@
+"""All veterinary knowledge: results, patterns and the built-in checks."""

@@ -1,0 +1,1 @@
+"""Whether a critic earns its cost: scorers, comparison, rules and the probe."""

@@ -1,0 +1,1 @@
+"""Wire formats, prices, and what an error means."""

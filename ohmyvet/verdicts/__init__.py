@@ -1,0 +1,1 @@
+"""Pure decisions: verifying, matching objections, the gate, the debate, merging lists."""
