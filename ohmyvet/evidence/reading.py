@@ -1,27 +1,100 @@
-"""Files to numbered lines."""
+"""Files to numbered lines. Each format's library is imported only when a file needs it."""
 
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ohmyvet.errors import OhMyVetError
+from ohmyvet.evidence.decoding import decode
+from ohmyvet.evidence.formats import NO_OCR, Format, checked_format, named_format
+from ohmyvet.evidence.limits import MAX_FILE_BYTES, SPLIT_IT, UnreadableError, check_characters
+from ohmyvet.evidence.parts import Part, assemble
 from ohmyvet.messages.documents import Document
 
 
 def read_document(path: Path, name: str) -> Document:
-    return Document(name=name, text=read_text(path, name))
+    """Read a file of any supported format. Citations and messages call it `name`.
+
+    Raises `OhMyVetError` with the code `unreadable`, also for a file with no text.
+    """
+    with _explained(name):
+        data = _content(path)
+        if not data:
+            raise UnreadableError("it is empty. Check that it was saved or downloaded in full.")
+        found = checked_format(data, named_format(path.name))
+        if found == "text":
+            document = Document(name=name, text=decode(data))
+            check_characters(len(document.text))
+        else:
+            document = assemble(name, _parts(data, found))
+        if not document.text.strip():
+            if document.unread_pages:
+                raise UnreadableError(f"it has pictures but no text. {NO_OCR}")
+            raise UnreadableError("it is empty of text. Check that it is the right file.")
+        return document
 
 
 def read_text(path: Path, name: str) -> str:
-    from charset_normalizer import from_bytes
-
-    try:
-        match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    except OSError as error:
-        message = f"Cannot read {name}: {error.strerror}. Check the path."
-        raise OhMyVetError("unreadable", message) from error
-    if match is None:
-        raise OhMyVetError("unreadable", f"Cannot read {name}: it is not text. Save it as UTF-8.")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    """Read a text file, which may be empty. Raises as `read_document` does."""
+    with _explained(name):
+        data = _content(path)
+        checked_format(data, "text")
+        return decode(data)
 
 
 def is_plain(name: str) -> bool:
-    return Path(name).suffix.lower() not in {".pdf", ".docx", ".pptx", ".xlsx", ".xls", ".ods"}
+    """Whether the document's lines are the file's own, as an editor numbers them."""
+    return named_format(name) == "text"
+
+
+def _content(path: Path) -> bytes:
+    status = path.stat()
+    if stat.S_ISDIR(status.st_mode):
+        raise UnreadableError("it is a folder. Name a file in it.")
+    # Opening a pipe can wait for ever, and a device may never end.
+    if not stat.S_ISREG(status.st_mode):
+        raise UnreadableError("it is a pipe, socket or device. Save its content to a file.")
+    if status.st_size > MAX_FILE_BYTES:
+        raise UnreadableError(f"it is over the limit of {MAX_FILE_BYTES // 10**6} MB. {SPLIT_IT}")
+    return path.read_bytes()
+
+
+def _parts(data: bytes, found: Format) -> Iterator[Part]:
+    match found:
+        case "pdf":
+            from ohmyvet.evidence.pdf import read_pages
+
+            yield from read_pages(data)
+        case "docx":
+            from ohmyvet.evidence.word import read_body
+
+            yield read_body(data)
+        case "pptx":
+            from ohmyvet.evidence.slides import read_slides
+
+            yield from read_slides(data)
+        case _:
+            from ohmyvet.evidence.sheets import read_sheets
+
+            yield from read_sheets(data, found)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    def refusal(cause: str) -> OhMyVetError:
+        return OhMyVetError("unreadable", f"Cannot read {name}: {cause}")
+
+    try:
+        yield
+    except UnreadableError as error:
+        raise refusal(str(error)) from None
+    except (FileNotFoundError, NotADirectoryError):
+        raise refusal("there is no such file. Check the path.") from None
+    except ImportError:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise refusal(f"{error.strerror.lower()}. Check its path and permissions.") from error
+        # Parsers have no one exception for a damaged file: any built-in one can come out.
+        raise refusal("it is damaged or incomplete. Export or download it again.") from error
