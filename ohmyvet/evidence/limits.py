@@ -6,6 +6,7 @@ MAX_FILE_BYTES = 20_000_000
 MAX_UNPACKED_BYTES = 60_000_000
 MAX_CHARACTERS = 2_000_000
 MAX_PAGES = 300
+MAX_PAGE_CHARACTERS = 100_000
 MAX_CELLS = 2_000_000
 
 SPLIT_IT = "Split it, or keep only the part that matters."
@@ -25,6 +26,14 @@ def check_characters(count: int) -> None:
 def check_pages(count: int) -> None:
     if count > MAX_PAGES:
         raise UnreadableError(f"it has {count:,} pages, over the limit of {MAX_PAGES}. {SPLIT_IT}")
+
+
+def check_extent(sheet: str, last_row: int, last_column: int) -> None:
+    if (last_row + 1) * (last_column + 1) > MAX_CELLS:
+        raise UnreadableError(
+            f"sheet {sheet!r} reaches row {last_row + 1:,} and column {last_column + 1:,}, over "
+            f"the limit of {MAX_CELLS:,} cells. Delete stray cells, or split it."
+        )
 
 
 def within_limit(lines: Iterable[str]) -> list[str]:

@@ -12,8 +12,13 @@ import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
 from ohmyvet.evidence.formats import ENCRYPTED, NO_OCR
-from ohmyvet.evidence.layout import TOUCHING_EM, Word, lay_out
-from ohmyvet.evidence.limits import UnreadableError, check_characters, check_pages
+from ohmyvet.evidence.limits import (
+    MAX_PAGE_CHARACTERS,
+    UnreadableError,
+    check_characters,
+    check_pages,
+)
+from ohmyvet.evidence.page_layout import TOUCHING_EM, Word, lay_out
 from ohmyvet.evidence.parts import SYMBOL_FONT, Part
 
 # PDFium crashes if two threads enter it, even for different files.
@@ -32,9 +37,9 @@ def read_pages(data: bytes) -> list[Part]:
         characters, all_scanned = 0, True
         for index in range(len(pdf)):
             with closing(_flattened(pdf, index)) as page, closing(page.get_textpage()) as text:
-                characters += text.count_chars()
-                check_characters(characters)
                 part, scanned = _read_page(page, text, index + 1)
+            characters += sum(map(len, part.lines))
+            check_characters(characters)
             parts.append(part)
             all_scanned &= scanned
     if all_scanned and any(part.has_pictures for part in parts):
@@ -62,6 +67,11 @@ def _flattened(pdf: Any, index: int) -> Any:
 
 def _read_page(page: Any, text: Any, number: int) -> tuple[Part, bool]:
     """The page, and whether it is no more than a picture."""
+    if text.count_chars() > MAX_PAGE_CHARACTERS:
+        raise UnreadableError(
+            f"page {number} is over the limit of {MAX_PAGE_CHARACTERS:,} characters. "
+            "Print it on ordinary pages, or save it as text."
+        )
     words = list(_words(text.raw))
     letters = "".join(word.text for word in words)
     if len(_UNMAPPED.findall(letters)) * 2 >= len(letters):
@@ -91,6 +101,8 @@ def _words(text: Any) -> Iterator[Word]:
             start, end, baseline = _measure(word.angle, x.value, y.value, box)
             # The letters of a ligature share one place.
             touches = -0.3 < (start - word.end) / word.size < TOUCHING_EM or start == last_start
+            # A slanted letter's box is too loose to tell where it ends.
+            touches |= word.angle % 90 != 0
             if touches and not spaced and abs(baseline - word.baseline) < word.size / 10:
                 word.text += letter
                 word.end, last_start = end, start
@@ -105,11 +117,11 @@ def _words(text: Any) -> Iterator[Word]:
 
 
 def _setting(text: Any, index: int) -> tuple[int, float]:
-    """A letter's direction in degrees, and its size on the page."""
+    """A letter's direction, to 5° since recognised scans are skewed, and its size on the page."""
     matrix = raw.FS_MATRIX()
     raw.FPDFText_GetMatrix(text, index, matrix)
     size = abs(raw.FPDFText_GetFontSize(text, index)) * math.hypot(matrix.c, matrix.d)
-    return round(math.degrees(math.atan2(matrix.b, matrix.a))) % 360, max(size, 1.0)
+    return round(math.degrees(math.atan2(matrix.b, matrix.a)) / 5) * 5 % 360, max(size, 1.0)
 
 
 def _measure(angle: int, x: float, y: float, box: Any) -> tuple[float, float, float]:
