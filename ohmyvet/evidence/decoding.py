@@ -7,12 +7,12 @@ from ohmyvet.evidence.limits import UnreadableError
 # Tabs, line and page breaks, terminal colours, and HL7 and serial framing all occur in text.
 _BINARY = re.compile(r"[\x00\x01\x07\x0e-\x16\x18\x19]")
 # How UTF-8, and alphabets other than Latin, look when they are read as Windows-1252.
-_GARBLED = re.compile(r"Â[\xa0-¿]|Ã[\xa0-¿—]|â€|ï»¿|[À-ÿ]{5}")
+_GARBLED = re.compile(r"Â[\xa0-¿]|Ã[\xa0-¿—]|â€|ï»¿|[À-ÿ]{5}[,:]? [À-ÿ]{5}|[‚ƒ][\xa0-ñ][‚ƒ]")
 
 
 def decode(data: bytes) -> str:
     """The text, with line feeds for line ends and no byte-order mark."""
-    text = _characters(data).lstrip("\ufeff").rstrip("\0\x1a")
+    text = _characters(data).lstrip("\ufeff").rstrip("\x1a")
     if "\0" in text or len(_BINARY.findall(text, 0, 4096)) > 2 + min(len(text), 4096) // 100:
         raise _not_text()
     return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -51,6 +51,6 @@ def _candidates(data: bytes) -> list[str]:
 
 def _not_text() -> UnreadableError:
     return UnreadableError(
-        "it is binary, or text in an encoding that is not read. "
+        "it is binary, holds NUL characters, or is in an encoding that is not read. "
         "Save it as UTF-8 text, PDF, DOCX, PPTX or XLSX."
     )

@@ -32,7 +32,8 @@ _LINE_END_HYPHENS = "\x02\ufffe\xad"
 def read_pages(data: bytes) -> list[Part]:
     with _PDFIUM, closing(_open(data)) as pdf:
         check_pages(len(pdf))
-        pdf.init_forms()
+        if pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM:
+            pdf.init_forms()
         parts: list[Part] = []
         characters, all_scanned = 0, True
         for index in range(len(pdf)):
