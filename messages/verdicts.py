@@ -76,6 +76,8 @@ class Item(Message):
 
     id: str
     attacks: tuple[Attack, ...]
+    cleared: bool = False
+    """Ruled failed: it stays on record as a note, and no reviser is sent it."""
 
     @property
     def lead(self) -> Attack:
@@ -104,3 +106,15 @@ class Decision(Message):
     agreed: tuple[Item, ...] = ()
     notes: tuple[Item, ...] = ()
     warnings: tuple[Attack, ...] = ()
+
+
+class Funnel(Message):
+    """What became of a round's objections: raised = discarded + filtered + merged + survivors."""
+
+    raised: int
+    discarded: int
+    """The quote was not found."""
+    filtered: int
+    """No mechanism was given."""
+    merged: int
+    survivors: int

@@ -1,0 +1,40 @@
+"""Whether an objection says how its passage goes wrong."""
+
+import re
+
+from ohmyvet.evidence.quote_tokens import tokens
+
+# Words that point at a passage, hedge or disapprove, and explain nothing.
+_EMPTY_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """
+        a an the this that these those it its i we me s t is are was be been being has have do does
+        of to in on at for as and or but so here there some something somehow very quite really just
+        may might could can would will should maybe perhaps possibly probably potentially likely
+        possible potential seem seems look looks appear appears think believe sure
+        text document author line sentence passage quote statement claim part section
+        say says said state states stated claims see above
+        fail fails failed failing failure break breaks go goes cause causes lead
+        wrong bad poor weak incorrect false flawed questionable problematic risky risk risks
+        problem problems issue issues concern concerns error mistake good right correct true ok
+        improve improved improvement better need needs practice
+        n none null na tbd todo mechanism
+        """,
+    )
+)
+_NEGATIONS = frozenset(("no", "not", "isn", "doesn", "don", "won", "wouldn", "cannot"))
+_VAGUE_ALONE = _NEGATIONS | {"work", "works"}
+
+
+def gives_mechanism(mechanism: str, quote: str) -> bool:
+    """False for nothing, a bare "this might fail", or the quote's own words in their order."""
+    said = [word for word in _words(mechanism) if word not in _EMPTY_WORDS]
+    if _VAGUE_ALONE.issuperset(said):
+        return False
+    quoted = iter(_words(quote))
+    return not all(word in quoted for word in said)
+
+
+def _words(text: str) -> list[str]:
+    return [token for token in tokens(text) if token[0] in "<>" or any(map(str.isalnum, token))]
