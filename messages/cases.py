@@ -1,0 +1,74 @@
+"""A piece of work, and its result."""
+
+from typing import Literal
+
+from ohmyvet.messages.answers import Draft
+from ohmyvet.messages.base import Message
+from ohmyvet.messages.calls import CallUse
+from ohmyvet.messages.documents import Document
+from ohmyvet.messages.plans import Role
+from ohmyvet.messages.verdicts import Decision, Differential, SeatReport
+
+CaseState = Literal["done", "capped", "failed", "pending"]
+
+
+class Case(Message):
+    """A record to write a differential from or, with a `subject`, documents to review."""
+
+    id: str
+    sources: tuple[Document, ...] = ()
+    subject: tuple[Document, ...] = ()
+    draft: Draft | None = None
+    """A list to review in place of a writer's."""
+    cleared: tuple[str, ...] = ()
+    """Items that a ruling has dismissed."""
+    unreadable: str | None = None
+
+    @property
+    def size_bytes(self) -> int:
+        return sum(len(document.text.encode()) for document in (*self.subject, *self.sources))
+
+
+class Label(Message):
+    """A case's expected answer. It is kept apart from the case, so no actor can see it."""
+
+    diagnosis: str | None = None
+    aliases: tuple[str, ...] = ()
+    reviewed: bool = False
+
+
+class Round(Message):
+    """One review, and the revision that answered it."""
+
+    number: int
+    seats: tuple[SeatReport, ...]
+    decision: Decision
+    revision: Differential | None = None
+    revised: bool = False
+    """Whether a revision took the place of what was reviewed."""
+
+
+class CaseResult(Message):
+    state: CaseState
+    reason: str = ""
+    """Why the case is not done."""
+    stopped_at: tuple[Role, int] | None = None
+    """The role and round that an unfinished case did not get past."""
+    draft: Differential | None = None
+    differential: Differential | None = None
+    """The last verified list."""
+    revised_subject: tuple[Document, ...] = ()
+    rounds: tuple[Round, ...] = ()
+    calls: tuple[CallUse, ...] = ()
+
+    @property
+    def cost_microusd(self) -> int:
+        return sum(call.cost_microusd + call.wasted_microusd for call in self.calls)
+
+    @property
+    def last_revision_unreviewed(self) -> bool:
+        return bool(self.rounds) and self.rounds[-1].revised
+
+    @property
+    def rejected_revisions(self) -> int:
+        return sum(1 for held in self.rounds if held.revision and not held.revised)

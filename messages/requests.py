@@ -1,0 +1,39 @@
+"""What a case asks of its writers, critics, reviser and verifier."""
+
+from pathlib import Path
+
+from ohmyvet.messages.answers import Draft
+from ohmyvet.messages.base import Message
+from ohmyvet.messages.documents import Document
+from ohmyvet.messages.verdicts import Gate, Heard, Item
+
+
+class Write(Message):
+    sources: tuple[Document, ...]
+
+
+class Review(Message):
+    """Paths to a read-only snapshot: all that a critic is ever told."""
+
+    review: tuple[Path, ...]
+    sources: tuple[Path, ...]
+
+
+class Revise(Message):
+    subject: tuple[Document, ...]
+    sources: tuple[Document, ...]
+    items: tuple[Item, ...]
+
+
+class VerifyDraft(Message):
+    draft: Draft
+    sources: tuple[Document, ...]
+
+
+class VerifyPanel(Message):
+    heard: tuple[Heard, ...]
+    subject: tuple[Document, ...]
+    sources: tuple[Document, ...]
+    gate: Gate
+    is_review: bool
+    cleared: tuple[str, ...]

@@ -1,0 +1,132 @@
+"""A run's cases and their results."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from ohmyvet.errors import OhMyVetError
+from ohmyvet.messages.cases import Case, CaseResult, CaseState, Label
+from ohmyvet.store.database import Database
+from ohmyvet.store.rows import ResultRow
+
+
+class Intake(NamedTuple):
+    """A case on its way in. `case` is None where the stored one has the same digest."""
+
+    id: str
+    position: int
+    digest: str
+    label: Label | None
+    case: Case | None
+
+
+class CaseLine(NamedTuple):
+    """A case in brief."""
+
+    id: str
+    state: CaseState
+    cost_microusd: int
+    headline: str
+    """The leading diagnosis, the verdict, or why the case is not done."""
+    size_bytes: int
+
+
+def case_digests(database: Database, run: str) -> dict[str, str]:
+    return dict(database.rows("SELECT id, digest FROM cases WHERE run = ?", run))
+
+
+def save_cases(database: Database, run: str, intakes: Sequence[Intake]) -> None:
+    """A case that has changed loses its result. Its replies stay, for whatever still matches."""
+    with database.transaction():
+        for case_id, position, digest, label, case in intakes:
+            label_json = label.model_dump_json() if label else None
+            if case is None:
+                database.rows(
+                    "UPDATE cases SET position = ?1, label = ?2 WHERE run = ?3 AND id = ?4"
+                    " AND (position, label) IS NOT (?1, ?2)",
+                    *(position, label_json, run, case_id),
+                )
+                continue
+            database.rows("DELETE FROM results WHERE run = ? AND case_id = ?", run, case_id)
+            database.rows(
+                "INSERT OR REPLACE INTO cases VALUES (?, ?, ?, ?, ?, ?, ?)",
+                *(run, case_id, position, digest, case.size_bytes, label_json),
+                case.model_dump_json(),
+            )
+
+
+def drop_cases(database: Database, run: str, case_ids: Collection[str]) -> None:
+    with database.transaction():
+        for case_id in case_ids:
+            database.rows("DELETE FROM results WHERE run = ? AND case_id = ?", run, case_id)
+            database.rows("DELETE FROM cases WHERE run = ? AND id = ?", run, case_id)
+
+
+def get_case(database: Database, run: str, case_id: str) -> Case:
+    rows = database.rows("SELECT content FROM cases WHERE run = ? AND id = ?", run, case_id)
+    if not rows:
+        raise OhMyVetError(
+            "unknown_case", f"Run {run} has no case {case_id}. `ohmyvet status {run}` lists them."
+        )
+    return Case.model_validate_json(rows[0][0])
+
+
+def case_labels(database: Database, run: str) -> dict[str, Label | None]:
+    rows = database.rows("SELECT id, label FROM cases WHERE run = ? ORDER BY position", run)
+    return {case_id: label and Label.model_validate_json(label) for case_id, label in rows}
+
+
+def case_lines(database: Database, run: str, limit: int = -1, offset: int = 0) -> list[CaseLine]:
+    rows = database.stream(
+        "SELECT id, coalesce(state, 'pending'), coalesce(cost_microusd, 0),"
+        " coalesce(headline, ''), size_bytes FROM cases"
+        " LEFT JOIN results ON (results.run, case_id) = (cases.run, id)"
+        " WHERE cases.run = ? ORDER BY position LIMIT ? OFFSET ?",
+        *(run, limit, offset),
+    )
+    return [CaseLine(*row) for row in rows]
+
+
+def last_serial(database: Database) -> int:
+    return int(database.rows("SELECT coalesce(max(serial), 0) FROM results")[0][0])
+
+
+def case_lines_since(database: Database, run: str, serial: int) -> list[tuple[int, CaseLine]]:
+    """Results stored after `serial`, oldest first, each with its own serial."""
+    rows = database.rows(
+        "SELECT serial, id, state, cost_microusd, headline, size_bytes FROM results"
+        " CROSS JOIN cases ON (results.run, case_id) = (cases.run, id)"
+        " WHERE serial > ? AND +results.run = ? ORDER BY serial",
+        *(serial, run),
+    )
+    return [(row[0], CaseLine(*row[1:])) for row in rows]
+
+
+def find_result(database: Database, run: str, case_id: str) -> CaseResult | None:
+    rows = database.rows("SELECT result FROM results WHERE run = ? AND case_id = ?", run, case_id)
+    return CaseResult.model_validate_json(rows[0][0]) if rows else None
+
+
+def case_results(
+    database: Database, run: str, *, rounds: bool = True
+) -> Iterator[tuple[CaseLine, CaseResult]]:
+    """Every case in order, begun or not. Leaving out the rounds makes a long run quick to read."""
+    for line in case_lines(database, run):
+        column = "result" if rounds else "json_remove(result, '$.rounds', '$.draft')"
+        rows = database.rows(
+            f"SELECT {column} FROM results WHERE run = ? AND case_id = ?", run, line.id
+        )
+        yield line, CaseResult.model_validate_json(rows[0][0] if rows else '{"state": "pending"}')
+
+
+def result_row(run: str, case_id: str, result: CaseResult) -> ResultRow:
+    stored = result.model_dump_json(exclude_none=True)
+    return ResultRow(run, case_id, result.state, result.cost_microusd, _headline(result), stored)
+
+
+def _headline(result: CaseResult) -> str:
+    if result.state != "done":
+        return result.reason
+    if result.differential is None:
+        return result.rounds[0].decision.verdict if result.rounds else ""
+    diagnoses = result.differential.diagnoses
+    return diagnoses[0].diagnosis if diagnoses else result.differential.remark
