@@ -18,6 +18,8 @@ class LabResult(Message):
     unit: str | None = None
     low: float | None = None
     high: float | None = None
+    range_text: str | None = None
+    """The range as printed, which may be words: `NEG TO 1+`."""
     flag: Literal["low", "high", "abnormal"] | None = None
     """As printed; `status` is computed."""
     status: Status

@@ -2,11 +2,31 @@
 
 import re
 import tomllib
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
+
+from ohmyvet.labs.vocabulary import plain_words
+
+WHITE_CELLS = ("neutrophils", "bands", "lymphocytes", "monocytes", "eosinophils", "basophils")
+CELL_COUNTS = frozenset({*WHITE_CELLS, "wbc", "rbc", "platelets", "reticulocytes"})
+
+URINE_WORDS = frozenset({"urine", "urinary", "urinalysis", "ua", "urina", "orina", "urin", "harn"})
+FLUID_WORDS = frozenset(
+    {"fluid", "effusion", "csf", "cerebrospinal", "synovial", "pleural", "peritoneal", "marrow"}
+)
+_BLOOD_WORDS = frozenset({"serum", "plasma", "blood", "venous", "arterial", "whole"})
+_FILLER = _BLOOD_WORDS | {
+    "count", "counts", "level", "levels", "activity", "absolute", "abs", "test",
+    "ratio", "percent", "percentage", "pct", "calculated", "calc", "manual", "automated", "fasting",
+    "idexx", "catalyst", "ps", "dipstick", "strip", "sediment", "s",
+}  # fmt: skip
+# Words that make another analyte of the name before the bracket: "Calcium (ionised, pH 7.4)".
+_QUALIFIERS = frozenset(
+    {"ionized", "ionised", "free", "corrected", "direct", "indirect", "conjugated", "post"}
+)
+_BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]?")
 
 
 @dataclass(frozen=True)
@@ -27,17 +47,80 @@ def analytes() -> Mapping[str, Analyte]:
     }
 
 
-def identify(name: str) -> str | None:
-    """The key that a printed name means."""
-    return _index().get(_words(name))
+@lru_cache(maxsize=4096)
+def identify(name: str, *, urine: bool = False, percent: bool = False) -> str | None:
+    """The key that a printed name means.
+
+    `urine` settles a name that blood and urine share, unless the name says which it is.
+    `percent` chooses a white cell's or reticulocyte's share over its count.
+    """
+    words = frozenset(plain_words(name))
+    if words & FLUID_WORDS:
+        return None
+    if words & URINE_WORDS:
+        return _look_up(name, urine=True)
+    urine = urine and not (words & _BLOOD_WORDS and _look_up(name, urine=False))
+    key = _look_up(name, urine=urine) or _look_up(name, urine=not urine) or _by_keyword(words)
+    share = f"{key}_percent"
+    percent = percent or "%" in name or bool(words & {"percent", "percentage", "pct"})
+    return share if percent and share in analytes() else key
 
 
-def _words(name: str) -> frozenset[str]:
-    plain = unicodedata.normalize("NFKD", name.casefold()).encode("ascii", "ignore").decode()
-    return frozenset(re.findall(r"[a-z0-9]+|%", plain))
+def _look_up(name: str, *, urine: bool) -> str | None:
+    index = _index(urine=urine)
+    name = re.sub(r"\bca(?:\+\+|2\+|²⁺)", "iCa", name, flags=re.IGNORECASE)
+    if key := index.get(_essence(name)) or index.get(_essence(name) - {"concentration"}):
+        return key
+    aside = " ".join(_BRACKETED.findall(name))
+    if not aside or _QUALIFIERS.intersection(plain_words(name)) - _essence(
+        _BRACKETED.sub("", name)
+    ):
+        return _restated(name, index)
+    return index.get(_essence(_BRACKETED.sub(" ", name)))
+
+
+def _restated(name: str, index: Mapping[frozenset[str], str]) -> str | None:
+    """A name given twice over, as in `ALT/SGPT` or `Hematocrit HCT`."""
+    words = plain_words(name)[:8]
+    for cut in range(1, len(words)):
+        key = index.get(frozenset(words[:cut]))
+        if key and key == index.get(frozenset(words[cut:])):
+            return key
+    return None
+
+
+def _by_keyword(words: frozenset[str]) -> str | None:
+    """Timed samples and tests for infections, whose names laboratories compose freely."""
+    before = words & {"pre", "baseline", "basal", "resting", "fasting", "fasted", "preprandial"}
+    after = words & {"post", "after", "stimulated", "postprandial"}
+    if "cortisol" in words and "creatinine" not in words:
+        if before:
+            return "cortisol"
+        if words & {"dex", "dexamethasone", "lddst", "ldds"}:
+            return "cortisol_post_dexamethasone"
+        return "cortisol_post_acth" if after else None
+    if "bile" in words and (before or after):
+        return "bile_acids" if before else "bile_acids_post"
+    named = {key for spelling, key in _infections() if spelling <= words}
+    return named.pop() if len(named) == 1 else None
+
+
+def _essence(name: str) -> frozenset[str]:
+    words = frozenset(plain_words(name)) - URINE_WORDS
+    return words - _FILLER or words
 
 
 @cache
-def _index() -> Mapping[frozenset[str], str]:
-    known = reversed(list(analytes().values()))
-    return {_words(spelling): analyte.key for analyte in known for spelling in analyte.spellings}
+def _index(*, urine: bool) -> Mapping[frozenset[str], str]:
+    index: dict[frozenset[str], str] = {}
+    for analyte in analytes().values():
+        if (analyte.group == "urine") == urine and not analyte.key.endswith("_percent"):
+            for spelling in analyte.spellings:
+                index.setdefault(_essence(spelling), analyte.key)
+    return index
+
+
+@cache
+def _infections() -> list[tuple[frozenset[str], str]]:
+    index = _index(urine=False)
+    return [(words, key) for words, key in index.items() if analytes()[key].group == "serology"]

@@ -1,0 +1,157 @@
+"""What a record states about its patient: species, sex and age."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ohmyvet.messages.labs import Species
+
+Sex = Literal["male", "female"]
+
+_DOG = r"canin[eoa]|dog|puppy|bitch|perr[oa]|c[aã]o|cadela|chien(?:ne)?|hund|hündin"
+_CAT = r"felin[eoa]|cat|kitten|gat[oa]|chatte|katze|kater"
+_DOG_BREEDS = (
+    r"labrador|retriever|terrier|spaniel|shepherd|poodle|collie|beagle|dachshund|schnauzer|boxer"
+    r"|bulldog|rottweiler|doberman+|chihuahua|husky|(?:grey)?hound|pug|maltese|shih tzu|great dane"
+)
+_CAT_BREEDS = (
+    r"dsh|dlh|dmh|(?:domestic|british) (?:short|long|medium)[ -]?hair(?:ed)?|siamese|persian"
+    r"|maine coon|ragdoll|burmese|abyssinian|bengal|birman|sphynx"
+)
+_ANIMAL = re.compile(rf"\b(?:({_DOG}|{_DOG_BREEDS})|{_CAT}|{_CAT_BREEDS})\b", re.IGNORECASE)
+_SEPARATOR = r"[\s:=,;|*\"]{1,40}+"
+_SEX = re.compile(
+    r"\b(?:(?P<female>female|bitch|hembra|f[eê]mea|femelle|weiblich|(?-i:FS|FN|SF|FI|FE|F/[SNI]))"
+    r"|male|macho|m[aâ]le|männlich|(?-i:MN|MC|NM|CM|MI|ME|M/[NCI]))\b",
+    re.IGNORECASE,
+)
+_NEUTERED = re.compile(
+    r"\b(?:(?P<intact>intact|entire|un(?:spayed|neutered)|not (?:spayed|neutered|castrated)"
+    r"|(?-i:[FM]/?[IE]))|spayed|neutered|desexed|castra(?:ted|d[oa])|kastriert"
+    r"|(?-i:F/?[SN]|M/?[NC]|SF|NM|CM))\b",
+    re.IGNORECASE,
+)
+_AGE_UNITS = {"y": 1, "a": 1, "j": 1, "m": 12, "w": 52}
+_SPAN = r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,2})?)[ -]?"
+_AGE = re.compile(
+    rf"\b(?:aged?|edad|idade|alter){_SEPARATOR}{_SPAN}(y|a[nñ]|j|m|w|(?![\w/.-]))"
+    rf"|{_SPAN}(?:(y|m|w)(?:ears?|rs?|onths?|os?|eeks?|ks?)[ -]old\b|(y)(?:/o|\.o\.|o\b))",
+    re.IGNORECASE,
+)
+_YEARS = re.compile(rf"{_SPAN}(y|a|m|w)(?:ears?|rs?|[nñ]os|onths?|eeks?)?\b", re.IGNORECASE)
+_SPECIES_FIELD = re.compile(
+    rf"\b(?:species|esp[eé]cie|espèce|tierart|breed|raza|raça)(?:/breed)?{_SEPARATOR}",
+    re.IGNORECASE,
+)
+_SEX_FIELD = re.compile(rf"\b(?:sex[oe]?|gender|geschlecht){_SEPARATOR}", re.IGNORECASE)
+_PATIENT_FIELD = re.compile(r"\W{0,5}(?:patient|signalment|pet|animal|paciente)\b", re.IGNORECASE)
+_OTHER_ANIMAL = re.compile(
+    r"\b(?:another|other|second|housemate|household|neighbou?r\w*|lives? with|living with|shares?"
+    r"|also (?:has|have|owns?|keeps?)|(?:bitten|attacked|chased) by|fight|contact|littermates?"
+    r"|sibling|mother|dam|sire|mated|bred|donor|owner's|family's)\b",
+    re.IGNORECASE,
+)
+# "Canine" also names tests, teeth and reference ranges, and "cat" names food.
+_NOT_THE_PATIENT = re.compile(
+    r"(?::? ?[<>(]?\d+(?:[.,]\d+)? ?(?:-|–|a |to )| (?:food|litter|bite|flap|park|tooth|teeth|ref"
+    r"|range|pancrea|tsh|tli|leuk|immuno|corona|parvo|distemper|tick|and|or|&|clinic|hospital))",
+    re.IGNORECASE,
+)
+_MAX_CLAUSE_CHARS = 300
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A clause that describes the patient."""
+
+    quote: str
+    species: Species | None
+    sex: Sex | None
+    neutered: bool | None
+    age_years: float | None
+
+
+def species_named(text: str) -> Species | None:
+    found = _ANIMAL.search(text)
+    return None if found is None else "dog" if found[1] else "cat"
+
+
+def statements(text: str) -> Iterator[Statement]:
+    """Labelled fields and signalments. A passing mention of an animal is neither."""
+    lines = text.split("\n")
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        for clause in re.split(r"(?<=[a-z]{3}\.) ", _with_values(line, following)):
+            clause = clause.strip()[:_MAX_CLAUSE_CHARS]
+            other = _OTHER_ANIMAL.search(clause)
+            labelled = _SPECIES_FIELD.search(clause) or _SEX_FIELD.search(clause)
+            own = clause[: other.start()] if other and not labelled else clause
+            for found in _described(own):
+                yield found if found.quote in line else _quoting(found, following)
+
+
+def passing_species(text: str) -> Species | None:
+    """The species of a record with no signalment, if it speaks of only one."""
+    named = {
+        species_named(found[0])
+        for found in _ANIMAL.finditer(text)
+        if not _NOT_THE_PATIENT.match(text, found.end(), found.end() + 30)
+        and not _OTHER_ANIMAL.search(text, max(0, found.start() - 40), found.start())
+    }
+    return named.pop() if len(named) == 1 else None
+
+
+def _quoting(found: Statement, line: str) -> Statement:
+    return Statement(line.strip(), found.species, found.sex, found.neutered, found.age_years)
+
+
+def _with_values(line: str, following: str) -> str:
+    """A line of headings such as `Species,Sex,Age` joined, cell by cell, to the line under it."""
+    if len(line) > _MAX_CLAUSE_CHARS or not re.search(r"(?i)\b(?:species|sex)\b", line):
+        return line
+    if _ANIMAL.search(line) or _SEX.search(line):
+        return line
+    headings, cells = (re.split(r"[,;\t|]| {2,}", each.strip()) for each in (line, following))
+    if len(headings) != len(cells):
+        return line
+    return "  ".join(f"{heading}: {cell}" for heading, cell in zip(headings, cells, strict=True))
+
+
+def _described(clause: str) -> Iterator[Statement]:
+    age = _AGE.search(clause)
+    sex = _SEX.search(clause)
+    animals = [
+        found[0]
+        for found in _ANIMAL.finditer(clause)
+        if not _NOT_THE_PATIENT.match(clause, found.end())
+    ]
+    signalment = bool(
+        _PATIENT_FIELD.match(clause) or [bool(age), bool(sex), bool(animals)].count(True) > 1
+    )
+    fields = [
+        species
+        for field in _SPECIES_FIELD.finditer(clause)
+        if (species := species_named(" ".join(clause[field.end() :].split()[:3])))
+    ]
+    species = list(dict.fromkeys(fields)) or [
+        species_named(animals[0]) if animals and signalment else None
+    ]
+    sex_field = _SEX_FIELD.search(clause)
+    stated: Sex | None = None
+    if sex_field and (letter := re.match(r"[FM]\b", clause[sex_field.end() :])):
+        stated = "female" if letter[0] == "F" else "male"
+    elif sex and (sex_field or signalment):
+        stated = "female" if sex["female"] else "male"
+    neuter = _NEUTERED.search(clause) if stated or sex_field or signalment else None
+    neutered = neuter["intact"] is None if neuter else None
+    years = _years(age or (_YEARS.search(clause) if stated and animals else None))
+    for each in species:
+        if each or stated or neutered is not None or years is not None:
+            yield Statement(clause, each, stated, neutered, years)
+
+
+def _years(age: re.Match[str] | None) -> float | None:
+    if age is None:
+        return None
+    number, unit, *_ = (*filter(None, age.groups()), "y")
+    return round(float(number.replace(",", ".")) / _AGE_UNITS[unit[0].lower()], 2)

@@ -1,0 +1,258 @@
+"""Results in delimited tables, read by the headings of their columns."""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ohmyvet.labs.analytes import identify
+from ohmyvet.labs.rows import SEVERAL_VALUES, Interval, Row, assemble, in_order
+from ohmyvet.labs.sentences import is_name
+from ohmyvet.labs.specimens import specimen_named
+from ohmyvet.labs.tokens import DATE, VALUE_KINDS, Token, tokenize
+from ohmyvet.labs.vocabulary import FLAGS, plain_words
+
+MAX_LINE_CHARS = 5000
+
+# The first role with a word in a heading is that column's.
+_ROLES = {
+    role: frozenset(words.split())
+    for role, words in {
+        "earlier": "previous prior last earlier prev anterior vorwert",
+        "other": "date time code id comment comments note notes method owner type critical",
+        "flag": "flag flags status abnormal interpretation indicator hl bewertung alerta",
+        "unit": "unit units uom unidad unidades unidade einheit unite unites",
+        "low": "low lower min minimum lo lln minimo from",
+        "high": "high upper max maximum hi uln maximo to",
+        "range": "range ranges interval intervals reference ref normal normals ri referencia rango"
+        " intervalo referenz referenzbereich normbereich normalwert norm limits usuelles",
+        "value": "result results value values current resultado resultados valor ergebnis wert"
+        " messwert resultat valeur observed measured reading finding",
+        "panel": "panel section category group profile specimen sample department",
+        "analyte": "analyte analytes parameter parameters component analito parametro parametre",
+        "test": "test tests assay exam exame examen prueba analysis analyse untersuchung item"
+        " measurement determinacion marker investigation",
+        "name": "name description nombre",
+    }.items()
+}
+_NAMING = ("analyte", "test", "name")
+_SPECIES = re.compile(r"canin\w|felin\w|\b(?:dog|cat)s?\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Header:
+    delimiter: str | None
+    """None where the columns are only lined up with spaces."""
+    headings: tuple[str, ...]
+    roles: tuple[str, ...]
+
+    @property
+    def numeric_columns(self) -> tuple[str, ...]:
+        return tuple(r for r in self.roles if r in ("value", "earlier", "range", "low", "high"))
+
+
+def split_cells(line: str, delimiter: str) -> list[str]:
+    line = line[:MAX_LINE_CHARS].replace("\r", " ")
+    if delimiter == "|":
+        cells = line.strip().removeprefix("|").removesuffix("|").split("|")
+        return [re.sub(r"^(\*\*|__|`)(.*[^*])\1$", r"\2", cell.strip()) for cell in cells]
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
+
+
+def read_header(line: str) -> Header | None:
+    """The line as the headings of a table of results, if that is what it is."""
+    if len(line) > MAX_LINE_CHARS or not _may_be_header(line):
+        return None
+    for delimiter in ("\t", "|", ";", ",", None):
+        if delimiter is None:
+            cells = re.split(r" {2,}" if "  " in line.strip() else " ", line.strip())
+        elif delimiter in line:
+            cells = split_cells(line, delimiter)
+        else:
+            continue
+        if roles := _roles(cells, spaced=delimiter is None):
+            return Header(delimiter, tuple(cells), roles)
+    return None
+
+
+def _may_be_header(line: str) -> bool:
+    words = set(plain_words(line))
+    return any(words & _ROLES[role] for role in ("value", "range", "unit", "low"))
+
+
+def role_of(heading: str) -> str:
+    words = set(plain_words(heading))
+    if words == {"h", "l"} or words == {"high", "low"}:
+        return "flag"
+    if len(words) > 6:
+        return "unknown"
+    role = next((role for role, marks in _ROLES.items() if words & marks), "unknown")
+    if role in ("unknown", "value") and re.search(DATE, heading):
+        return "dated"
+    return "other" if role == "name" and len(words) > 1 else role
+
+
+def _roles(cells: Sequence[str], *, spaced: bool) -> tuple[str, ...] | None:
+    roles = [role_of(cell) for cell in cells]
+    if spaced:
+        roles = [r for at, r in enumerate(roles) if r != "range" or roles[at - 1 : at] != [r]]
+    if any(re.match(r"[<>]? ?\d", cell) and role_of(cell) != "dated" for cell in cells):
+        return None
+    naming = next((role for role in _NAMING if role in roles), None)
+    measured = {"unit", "range", "low"}.intersection(roles)
+    if not measured and naming in (None, "name"):
+        return None
+    if naming is None and (roles[0] not in ("unknown", "panel") or identify(cells[0])):
+        return None
+    roles[roles.index(naming) if naming else 0] = "subject"
+    if "range" in roles:
+        # Beside a range, Min and Max are the analyser's limits, and LOW and HIGH head a chart.
+        roles = ["other" if role in ("low", "high") else role for role in roles]
+    if "value" not in roles and "dated" not in roles and naming and measured and not spaced:
+        roles = ["value" if r == "unknown" and c else r for r, c in zip(roles, cells, strict=True)]
+    roles = _with_latest(roles, cells)
+    return tuple(roles) if "value" in roles else None
+
+
+def _with_latest(roles: Sequence[str], cells: Sequence[str]) -> list[str]:
+    """Of columns headed by dates, the latest is the result, if no way of reading dates differs."""
+    dates = {at: cells[at] for at, role in enumerate(roles) if role == "dated"}
+    if "value" in roles or not dates:
+        return ["earlier" if role == "dated" else role for role in roles]
+    latest = set()
+    for day_first in (True, False):
+        days = {at: _day(heading, day_first=day_first) for at, heading in dates.items()}
+        if all(month <= 12 for _, month, _ in days.values()):
+            latest |= {at for at, day in days.items() if day == max(days.values())}
+    current = latest if len(latest) == 1 else dates
+    return [
+        "value" if at in current else "earlier" if at in dates else r for at, r in enumerate(roles)
+    ]
+
+
+def _day(heading: str, *, day_first: bool) -> tuple[int, int, int]:
+    first, second, third = map(int, re.findall(r"\d+", re.findall(DATE, heading)[0]))
+    if first > 31:
+        return first, second, third
+    return (third, second, first) if day_first else (third, first, second)
+
+
+def read_cells(header: Header, cells: Sequence[str]) -> list[Row]:
+    """The result on one line of a table; none, if the line is not one of its rows."""
+    column: dict[str, list[tuple[str, str]]] = {role: [] for role in (*_ROLES, "subject")}
+    for role, heading, cell in zip(header.roles, header.headings, cells, strict=False):
+        if cell and role in column and (role == "value" or cell not in ("-", "–", "—")):
+            column[role].append((heading, cell))
+    if not column["subject"] or len(cells) < 2:
+        return []
+    name, name_unit = split_unit(column["subject"][0][1])
+    rows = _rows(name, column, name_unit)
+    if not _belongs(rows[0], full=len(cells) == len(header.roles)):
+        return []
+    doubt = None
+    if any(cells[len(header.roles) :]) or re.fullmatch(r"[\d.,]+", rows[0].unit or ""):
+        doubt = "the row's cells do not line up with the headings; a comma may need quotes"
+    specimen = specimen_named(" ".join(cell for _, cell in column["panel"] + column["test"]))
+    return [replace(row, doubt=doubt or row.doubt, specimen=specimen) for row in rows]
+
+
+def split_unit(heading: str) -> tuple[str, str | None]:
+    """`Glucose (mg/dL)` as a name and a unit."""
+    last = tokenize(heading)[-1:]
+    if not last or last[0].kind != "unit" or last[0].start == 0:
+        return heading, None
+    return heading if last[0].text == "%" else heading[: last[0].start].strip(" ([,"), last[0].text
+
+
+def cell_tokens(cell: str) -> list[Token]:
+    """A value cell's tokens. A cell that does not begin with a value is one piece of text."""
+    tokens = list(tokenize(_ungrouped(cell)))
+    head = next((token for token in tokens if token.kind != "flag"), None)
+    if head is None:
+        return tokens[:1] or [Token("missing", cell, 0, 0)]
+    if head.kind in VALUE_KINDS or head.kind == "range":
+        words = [at for at, token in enumerate(tokens) if token.kind == "word"]
+        if not words or not any(token.kind == "number" for token in tokens[words[0] :]):
+            return tokens
+    return [Token("word", cell, 0, 0)]
+
+
+def _ungrouped(cell: str) -> str:
+    """Within one cell, `23 400` is one number."""
+    return re.sub(r"(?<=\d) (?=\d{3}(?![\d.,]| ?[-–]\s?\d{1,3}\b(?! \d{3})))", "\u202f", cell)
+
+
+def _rows(name: str, column: dict[str, list[tuple[str, str]]], name_unit: str | None) -> list[Row]:
+    printed = [cell_tokens(cell) for _, cell in column["value"]] or [[]]
+    head = printed[0][0] if len(printed[0]) == 1 else None
+    if head and head.kind in ("word", "flag", "range"):
+        rows = [Row(name, head)]
+    else:
+        rows = assemble(name, [token for tokens in printed for token in tokens])
+    if len(rows) == 2:
+        return (
+            [*rows[:-1], _with_columns(rows[-1], column, None)]
+            if rows[0].unit == "%"
+            else [_with_columns(rows[0], column, None), rows[1]]
+        )
+    row = replace(rows[0], doubt=SEVERAL_VALUES) if len(printed) > 1 else rows[0]
+    heading_unit = split_unit(column["value"][0][0])[1] if column["value"] else None
+    return [_with_columns(row, column, name_unit or heading_unit)]
+
+
+def _with_columns(row: Row, column: dict[str, list[tuple[str, str]]], unit: str | None) -> Row:
+    """The row with the unit, range and flag that have columns of their own."""
+    units = [text for text in (row.unit, *(cell for _, cell in column["unit"]), unit) if text]
+    tokens = [Token("unit", text, 0, 0) for text in units]
+    ranges, doubt = list(row.ranges), row.doubt
+    for heading, cell in column["range"] or _limits(column):
+        label = species[0] if (species := _SPECIES.search(heading)) else ""
+        parts = tokenize(_ungrouped(cell))
+        tokens += [token for token in parts if token.kind == "unit"]
+        ranges += _intervals(parts, label)
+        if any(token.kind == "number" for token in parts) and cell != "0":
+            doubt = doubt or f"the range '{cell}' cannot be read"
+    measured = in_order(row.name, tokens)
+    marks = (mark for _, cell in column["flag"] for mark in (*plain_words(cell), cell[0]))
+    flag = row.flag or next((mark for mark in marks if mark in FLAGS), None)
+    return replace(
+        row, unit=measured.unit, ranges=tuple(ranges), flag=flag, doubt=doubt or measured.doubt
+    )
+
+
+def _limits(column: dict[str, list[tuple[str, str]]]) -> list[tuple[str, str]]:
+    low, high = (column[role][0][1] if column[role] else "" for role in ("low", "high"))
+    if low and high:
+        return [("", f"{low} to {high}")]
+    limit = low or high
+    return [("", ("≥" if low else "≤") + limit if limit[0].isdigit() else limit)] if limit else []
+
+
+def _intervals(tokens: Sequence[Token], label: str) -> list[Interval]:
+    intervals = []
+    for token in tokens:
+        if token.kind == "species":
+            label = token.text
+        elif token.kind in ("range", "bound", "titre", "grade"):
+            intervals.append(Interval(token.text, label))
+        elif len(tokens) == 1 and token.text == "0":
+            intervals.append(Interval("0-0", label))
+    return intervals
+
+
+def _belongs(row: Row, *, full: bool) -> bool:
+    if identify(row.name):
+        return full or bool(row.ranges) or bool(row.value and row.value.kind != "word")
+    if row.ranges and row.value and row.value.kind != "word" and len(row.name) <= 80:
+        return (
+            is_name(row.name)
+            or is_name(" ".join(plain_words(row.name)[:1]))
+            and bool(row.unit)
+            and "rate" not in row.name.lower()
+        )
+    if not is_name(row.name):
+        return False
+    if row.value is None:
+        return bool(row.ranges)
+    return row.value.kind != "word" or (full and len(row.value.text.split()) <= 4)

@@ -1,0 +1,109 @@
+"""A line of a report as typed pieces: words, values, ranges, units and flags."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from ohmyvet.labs import vocabulary as words
+from ohmyvet.labs.units import UNIT
+from ohmyvet.labs.vocabulary import any_of
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+    end: int
+
+
+VALUE_KINDS = frozenset({"number", "bound", "titre", "grade", "missing"})
+
+COMPARATORS = {
+    **dict.fromkeys(("<", "＜", "less than", "below", "under", "inferior a"), "<"),
+    **dict.fromkeys(("<=", "=<", "≤", "< or =", "up to", "até", "hasta", "bis"), "<="),
+    **dict.fromkeys((">", "＞", "greater than", "more than", "above", "over", "superior a"), ">"),
+    **dict.fromkeys((">=", "=>", "≥", "> or =", "at least"), ">="),
+}
+
+# Every repeat in these patterns is bounded or possessive, which keeps the scan linear.
+_END = r"(?![^\W_])"
+_NUMBER = (
+    r"(?:[-−+]?(?:\d{1,12}+(?:[.,]\d{1,20}+|['’\u00a0\u202f\u2009]\d{3}(?!\d)){0,4}+|[.,]\d{1,20}+)"
+    r"(?:e[-+]\d{1,2})?+(?![.,]?\d))"
+)
+_DASH = r"(?:\s{0,4}(?:--(?= )|[-‐‑–—−~]|\.{2,3}|…)\s{0,4}|\s{1,2}(?:to|a|à|bis)\s{1,2})"
+_COMPARATOR = any_of(COMPARATORS)
+_TITRE = r"1[:/]\d{1,6}(?:,\d{3})?(?![\d/:])"
+_WORD_RESULTS = (
+    *words.NEGATIVE, *words.POSITIVE, *words.UNREMARKABLE, *words.REMARKABLE, *words.AMOUNTS,
+)  # fmt: skip
+_GRADE = rf"(?:{any_of(_WORD_RESULTS)}{_END}|[1-4]\+|\+[1-4](?![\w.,])|\+{{1,4}}(?![\d+]))"
+_SPELLED_FLAGS = any_of(flag for flag in words.FLAGS if len(flag) > 2)
+_NUMBER_END = rf"(?=[x×] ?10|(?:{UNIT}|(?-i:[HL]|HH|LL)|s){_END}|(?![^\W_]|-[^\W\d]|[/:^]\d))"
+_PERIOD = r"(?:hours?|hrs?|min(?:ute)?s?|days?|weeks?|wks?|months?|years?|yrs?|times|[ap]m)"
+DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?/\d\d?/\d{2,4}|\d\d?[-.]\d\d?[-.](?:19|20)\d\d"
+
+_PATTERNS = {
+    "date": rf"(?:{DATE}|\d{{3}}-\d{{3}}-\d{{4}}|(?:0\d|[12]\d|[2-9]):[0-5]\d(?::\d\d)?)(?!\d)",
+    # Numbers that belong to a name or a sentence: "1 hr post", "Sample 2", "every 6-8 hours".
+    "numbered": rf"\d{{1,3}}(?:[.,]\d)?(?:{_DASH}\d{{1,3}})?[ -]?"
+    rf"(?:{_PERIOD}|(?-i:h)(?=\)| {{1,40}}(?:post|after|[<>]? ?{_NUMBER}(?!{_DASH})))){_END}"
+    r"|dea \d(?:\.\d)?|(?:sample|tube|factor|type|day|igf) #?\d(?![\d.,])(?! ?[^\W\d]{1,5}/)",
+    "unit": rf"{UNIT}(?:(?<=%)|{_END})|(?<=[\d ])(?-i:s)(?![\w/.])",
+    "range": rf"{_NUMBER}(?: ?%)?{_DASH}{_NUMBER}{_NUMBER_END}(?!\+| ?[-–] ?\d)"
+    rf"|(?:{_GRADE}|0)(?: ?[-–] ?| to ){_GRADE}",
+    "titre": rf"(?:{_COMPARATOR} ?)?{_TITRE}",
+    "bound": rf"{_COMPARATOR}\s{{0,3}}{_NUMBER}{_NUMBER_END}",
+    "label": r"(?:(?:(?:which|that) is )?(?:above|below|within|against|with|vs\.?) (?:the |a )?)?"
+    r"(?:(?:reference|ref\.?|normal)[ -](?:ranges?|intervals?|values?)|reference|ref\.?|range"
+    r"|(?:valor(?:es)? de )?refer[eê]ncia|referenz(?:bereich)?|(?-i:RI|RR|VR|N)|results?|resultado"
+    rf"|value|units?|flag|critical(?:ly)?){_END}(?: (?:of|is)\b)?",
+    "grade": _GRADE,
+    "number": _NUMBER + _NUMBER_END,
+    "missing": rf"{any_of(words.NO_RESULT)}{_END}|(?<!\S)(?:\*{{3,12}}|-{{2,5}}(?:\.-+)?)(?!\S)",
+    "flag": rf"(?:{_SPELLED_FLAGS}|(?-i:HH?|LL?|H[Ii]|L[Oo]|A(?! [^\W\d]))|(?<=\()[bhl](?=\)))"
+    r"(?![\w/-])|[↑↓▲▼⬆⬇]",
+    "species": r"(?:canin[eoa]|dogs?|c[aã]es|perros?|hund|felin[eoa]|cats?|gatos?|katze|adult[os]*"
+    r"|pupp(?:y|ies)|kittens?|filhotes?|juvenile)(?=:?\s{0,3}[<>(]?\d)",
+    "comparator": r"[<>≤≥]",
+    "word": r"[^\W_](?:[^\W_]|[+#]|[-/'’^](?=[^\W\d_])|(?<=[^\W\d])-(?=\d\b)|\.(?=[^\W_]))*+",
+    "pause": r"[,;]",
+    "stop": r"(?<![. ])[.!?](?=\s[^\d\s]|\s?$)",
+}
+# Most of a record is plain words, which need not be tried against every pattern.
+_TOKEN = re.compile(
+    r"(?=[^\s_=|:\"#])(?:"
+    + "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items())
+    + ")",
+    re.IGNORECASE,
+)
+_ENDS = re.compile(
+    rf"({_NUMBER}(?!\+)|{_GRADE})(?: ?%)?{_DASH}({_NUMBER}|{_GRADE})", flags=re.IGNORECASE
+)
+_BOUND = re.compile(rf"({_COMPARATOR})?\s*(.*)", re.IGNORECASE | re.DOTALL)
+
+
+@lru_cache(maxsize=64)
+def tokenize(text: str) -> tuple[Token, ...]:
+    """Brackets, colons, leaders and other decoration fall between the tokens."""
+    return tuple(
+        Token(
+            "word" if found.lastgroup == "numbered" else str(found.lastgroup),
+            found[0],
+            *found.span(),
+        )
+        for found in _TOKEN.finditer(text)
+    )
+
+
+def range_ends(text: str) -> tuple[str, str] | None:
+    """The two ends of a two-sided range."""
+    ends = _ENDS.fullmatch(text)
+    return (ends[1], ends[2]) if ends else None
+
+
+def split_comparator(text: str) -> tuple[str | None, str]:
+    """`< 0.1` as `<` and `0.1`."""
+    found = _BOUND.fullmatch(text)
+    assert found is not None
+    return COMPARATORS.get((found[1] or "").lower()), found[2]

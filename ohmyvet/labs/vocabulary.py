@@ -1,0 +1,105 @@
+"""The words that laboratories print in place of numbers, and those that mark what is no result."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Literal
+
+
+def _each(phrases: str) -> tuple[str, ...]:
+    return tuple(phrase.strip() for phrase in phrases.split(","))
+
+
+NEGATIVE = _each(
+    """negative, neg, negativo, negativa, negativ, negatif, négatif, not detected, undetected,
+    none detected, no antigen detected, no antibody detected, no antibodies detected,
+    non-reactive, nonreactive, non reactive, no growth, none seen, not seen, none observed,
+    no ova or parasites seen, no parasites seen"""
+)
+POSITIVE = _each(
+    """positive, pos, positivo, positiva, positiv, positif, detected, reactive, weak positive,
+    weakly positive, strong positive, strongly positive, low positive, high positive"""
+)
+UNREMARKABLE = _each(
+    """normal, adequate, wnl, within normal limits, none, nil, absent, ausente, ausentes, clear,
+    yellow, pale yellow, light yellow, straw"""
+)
+REMARKABLE = _each("present, abnormal, presente, presentes")
+AMOUNTS = {
+    **dict.fromkeys(_each("trace, rare, occasional, occ, trazas, traços"), 0.5),
+    **dict.fromkeys(_each("few, slight, mild, small"), 1.0),
+    "moderate": 2.0,
+    **dict.fromkeys(_each("many, marked, large, numerous, tntc"), 3.0),
+}
+NO_RESULT = _each(
+    """pending, cnc, failed iqc, failed, qns, tnp, n/a, not done, not performed, not run,
+    not reported, not measured, to follow, cancelled, canceled, error, invalid, see comment,
+    see comments, see note, see below, insufficient sample, clotted, equivocal, inconclusive"""
+)
+FLAGS: dict[str, Literal["low", "high", "abnormal"]] = {
+    **dict.fromkeys(
+        _each("h, hh, hi, high, elevated, increased, raised, alto, alta, hoch, erhöht, ↑, ▲, ⬆"),
+        "high",
+    ),
+    **dict.fromkeys(
+        _each("l, ll, lo, low, decreased, reduced, bajo, baja, baixo, b, niedrig, ↓, ▼, ⬇"), "low"
+    ),
+    **dict.fromkeys(_each("a, aa, abn, abnormal, p, *"), "abnormal"),
+}
+
+# Between a name and its value in a sentence.
+LINKS = frozenset(
+    _each(
+        """was, were, is, are, of, at, to, measured, measuring, came, back, now, today, still,
+        remained, remains, rose, fell, dropped, mildly, markedly, moderately, severely, slightly,
+        very, only, also, tested, de, era, foi, war"""
+    )
+)
+# No analyte's name holds one of these, so a name begins after the last of them.
+SENTENCE_WORDS = frozenset(
+    _each(
+        """the, an, and, but, with, was, were, is, are, has, had, have, his, her, its, their, she,
+        he, we, it, this, that, which, showed, shows, revealed, reveals, included, including,
+        found, while, whereas, for, on, from, than, if, when, every, about, give, given, gave,
+        started, received, call, please, recheck, until"""
+    )
+)
+ADVICE = re.compile(
+    r"\b(?:if|when|should|may|might|can|could|suggests?|suggestive|indicates?|indicative|supports?"
+    r"|consistent|considered|recommend\w*|target|aim|goal|until|usually|typically|rules?|dogs|cats"
+    r"|patients|values|stage|added|supplement\w*|infus\w+|give|dose)\b",
+    re.IGNORECASE,
+)
+# Labels of the patient, the visit and the examination, which are often followed by numbers.
+NOT_ANALYTE = re.compile(
+    r"\b(?:phone|tel|telephone|telefon[eo]?|fax|mobile|call|page|date|dob|born|age|aged|edad|idade"
+    r"|weight|wt|peso|gewicht|id|accession|account|invoice|order|requisition|microchip|chip|zip"
+    r"|suite|street|road|avenue|ave|box|owner|client|patient|doctor|dr|clinic|hospital|species"
+    r"|breed|sex|collected|received|reported|printed|temp|temperature|pulse|hr|rr|crt|bcs|score"
+    r"|(?:heart|respiratory|resp) rate|blood pressure|bp|dehydrat\w+|murmur|reflex|response|pain"
+    r"|stage|dose|dosage|hours|open|comments?|notes?|interpretation|history|diet|dextrose|saline)"
+    r"\b(?! ?post)",
+    re.IGNORECASE,
+)
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for any one of the phrases, the longest first."""
+    return "(?:" + "|".join(map(re.escape, sorted(phrases, key=len, reverse=True))) + ")"
+
+
+def plain_words(text: str) -> list[str]:
+    """The words of a text, without case, accents or punctuation."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", letters))
+
+
+def grade_of(word: str) -> float | None:
+    """A graded result as a number that can be ranked: negative is 0, trace 0.5, `2+` is 2."""
+    word = word.lower()
+    if word in NEGATIVE or word in UNREMARKABLE:
+        return 0
+    if "+" in word:
+        digits = word.strip("+ ")
+        return int(digits) if digits.isdecimal() else word.count("+")
+    return AMOUNTS.get(word)
