@@ -62,3 +62,5 @@ class Errored(Message):
     retry_after_seconds: float | None = None
     unreachable: bool = False
     """No connection was made, so another host may do better."""
+    short_of_credit: bool = False
+    """It is the balance that is crowded: if this never clears, credit has run out."""
