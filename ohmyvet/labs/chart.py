@@ -1,0 +1,129 @@
+"""A record indexed for the questions that the writer and the checks ask of it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from ohmyvet.labs.claims import Mention, read_mentions
+from ohmyvet.labs.conditions import Condition, Expected
+from ohmyvet.labs.findings import Finding, read_findings, worst_first
+from ohmyvet.labs.history import prose, read_signs
+from ohmyvet.labs.record import Record
+from ohmyvet.labs.terms import Direction, Term, term_lexicon, terms
+from ohmyvet.labs.words import Lexicon, read_words, spell
+
+_TREATED_DIABETES = re.compile(r"diabet|insulin", re.IGNORECASE)
+
+
+class Chart:
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.findings = read_findings(record)
+        self._by_analyte: defaultdict[str, list[Finding]] = defaultdict(list)
+        for finding in self.findings:
+            self._by_analyte[finding.analyte].append(finding)
+
+    def of(self, analytes: Iterable[str]) -> list[Finding]:
+        return [finding for key in sorted(analytes) for finding in self._by_analyte.get(key, ())]
+
+    def meeting(self, expected: Expected) -> list[Finding]:
+        """The worst result of each analyte that shows what is expected, worst first."""
+        worst: dict[str, Finding] = {}
+        for finding in worst_first(filter(expected.met_by, self.of(expected.analytes))):
+            worst.setdefault(finding.analyte, finding)
+        return list(worst.values())
+
+    def mentions(self, text: str) -> list[Mention]:
+        return list(read_mentions(text, self._lexicon))
+
+    def rows_in(self, quote: str) -> list[Finding]:
+        """The results that a quote cites: it holds their name and value, or lies within the row."""
+        words = spell(quote)
+        line, present = _line(words), set(words)
+        return [
+            finding
+            for first in sorted(present & self._rows.keys())
+            for finding, name, row, value in self._rows[first]
+            if line in row or (name in line and value in present)
+        ]
+
+    def excluding(self, condition: Condition) -> Finding | None:
+        """A result that rules the condition out. Treatment of a known one can explain anything."""
+        names = (_line(spell(name)) for name in (condition.name, *condition.synonyms))
+        if condition.excluded_by and any(name in self._prose_line for name in names):
+            return None
+        for expected in condition.excluded_by:
+            results = self.of(expected.analytes)
+            if results and all(map(expected.met_by, results)) and not self._offset(condition):
+                return results[0]
+        return None
+
+    @cached_property
+    def signs(self) -> dict[str, str]:
+        return read_signs(self.record)
+
+    @cached_property
+    def told(self) -> set[tuple[str, Direction]]:
+        """What the record's own prose says of results, such as last month's."""
+        return {
+            (analyte, direction)
+            for mention in self._prose_mentions
+            if not mention.denied and (direction := mention.direction or mention.term.direction)
+            for analyte in mention.term.analytes
+        }
+
+    @cached_property
+    def prose_numbers(self) -> set[str]:
+        return {word.text for word in read_words(self._prose) if word.text[:1].isdigit()}
+
+    def is_prose(self, quote: str) -> bool:
+        """Whether a quote takes in words beyond the results that it cites."""
+        rows = {word for finding in self.rows_in(quote) for word in spell(finding.result.quote)}
+        return not rows or any(word.isalpha() and word not in rows for word in spell(quote))
+
+    def _offset(self, condition: Condition) -> bool:
+        """A decisive finding outweighs an exclusion, and so does insulin for a glucose."""
+        on_glucose = any("glucose" in expected.analytes for expected in condition.excluded_by)
+        decisive = (feature for feature in condition.decisive if isinstance(feature, Expected))
+        return any(map(self.meeting, decisive)) or bool(
+            on_glucose and _TREATED_DIABETES.search(self._prose)
+        )
+
+    @cached_property
+    def _prose(self) -> str:
+        return re.sub("¶+", "¶", "¶".join(prose(self.record)))
+
+    @cached_property
+    def _prose_line(self) -> str:
+        return _line(spell(self._prose))
+
+    @cached_property
+    def _prose_mentions(self) -> list[Mention]:
+        return self.mentions(self._prose)
+
+    @cached_property
+    def _lexicon(self) -> Lexicon[Term]:
+        """The table's phrases, and whatever else this report calls its results."""
+        printed = [
+            (finding.result.name, Term(frozenset([finding.analyte])))
+            for finding in self.findings
+            if finding.result.analyte is None and term_lexicon().get(finding.result.name) is None
+        ]
+        return Lexicon([*printed, *terms().phrases]) if printed else term_lexicon()
+
+    @cached_property
+    def _rows(self) -> dict[str, list[tuple[Finding, str, str, str]]]:
+        """Each row under the first word of its name."""
+        rows = defaultdict(list)
+        for finding in self.findings:
+            name, row = spell(finding.result.name), spell(finding.result.quote)
+            numbers = (word for word in row if word[:1].isdigit() and word not in name)
+            if name:
+                rows[name[0]].append((finding, _line(name), _line(row), next(numbers, row[-1])))
+        return dict(rows)
+
+
+def _line(words: Iterable[str]) -> str:
+    """Words joined so that `in` matches whole ones, whatever stood between the cells."""
+    return f" {' '.join(word for word in words if word[:1].isalnum())} "

@@ -1,0 +1,212 @@
+"""What a passage says of results. Whatever is denied, hedged or general is no claim."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, takewhile
+
+from ohmyvet.labs.terms import Direction, Term
+from ohmyvet.labs.words import Lexicon, Match, Word, clauses, cues, has, vocabulary
+
+_REACH = 25
+_NEAR = 7
+_WORDINGS: dict[Direction, str] = {
+    "high": "high, elevated, increased, raised, ↑, elevation, elevation of, elevation in,"
+    "increase in, rise in, above normal, above the normal, above the reference, above reference,"
+    "above the upper",
+    "low": "low, decreased, reduced, depressed, ↓, subnormal, decrease in, reduction in,"
+    "below normal, below the normal, below the reference, below reference, below the lower",
+    "normal": "normal, unremarkable, within normal, within the normal, within reference,"
+    "within the reference, within range, WNL",
+}
+_DIRECTION: Lexicon[Direction] = Lexicon(
+    (phrase, direction) for direction, phrases in _WORDINGS.items() for phrase in phrases.split(",")
+)
+_DENIAL = cues(
+    "no, not, without, nor, neither, never, absent, absence, lack, lacking, rather than,"
+    "instead of, negative for, rule out, ruled out, ruling out, exclude, excluded, excluding,"
+    "against, unlikely"
+)
+_HEDGE = cues(
+    "may, might, can, cannot, could, would, should, will, if, unless, whether, when, possible,"
+    "possibly, potential, potentially, suspected, suspect, risk, expect, expected, typically,"
+    "usually, often, commonly, frequently, sometimes, classically, classic, generally, hallmark,"
+    "monitor, check, recheck, watch, assess, evaluate, confirm, look for, test for, pending,"
+    "cause, lead to, result in, produce, characterized, associated with, present with, known for,"
+    "previous, previously, prior, history of, earlier, resolved, developing, impending, masked,"
+    "mask, masking, occult, subclinical, relative, relatively, early, trend, trending, toward,"
+    "consider, even, include, such as, prone, predispose, require, need, treatment, therapy, aim,"
+    "restore, maintain, prevent, avoid"
+)
+_HEDGE_AFTER = cues(
+    "not, absent, lacking, would, expected, ruled out, excluded, unlikely, is possible, is common,"
+    "are common, is typical, are typical, is classic, can occur, may occur, may develop,"
+    "can develop, may be present, may be masked, can be seen, may be seen, often, usually,"
+    "typically, commonly, if, previously, resolved, pending, risk"
+)
+BORDERLINE = cues(
+    "borderline, high normal, low normal, upper, high end, low end, lower end, near, nearly,"
+    "almost, marginal, marginally, inappropriately, otherwise, essentially, high to normal,"
+    "normal to, low to normal, normal or, or normal, for a, relative to, except"
+)
+_PADDING = vocabulary(
+    "serum plasma blood total absolute circulating both the level concentration activity value "
+    "count mildly moderately markedly severely slightly significantly very profoundly extremely "
+    "is are was were also all remain still clearly notably only"
+)
+_EVIDENCE_OF = vocabulary("evidence sign of any a significant")
+_OWN_VERDICT = vocabulary("normal within range limit fine unremarkable unchanged")
+# What follows these is about the inference, and takes nothing from the finding.
+_INFERENCE = vocabulary(
+    "consistent compatible suggest suggesting indicate indicating point explain"
+)
+_JOINS = vocabulary(", and / +")
+_ELSEWHERE_BEFORE = vocabulary("urine urinary dietary fluid effusion csf fecal abdominal renal")
+_ELSEWHERE_AFTER = vocabulary(
+    "diet intake supplementation excretion loss ratio clearance production destruction function "
+    "oxalate crystal morphology index metabolism tolerance utilization uptake absorption synthesis "
+    "consumption turnover size volume curve product binding handling lifespan survival regulation "
+    "homeostasis secretion response"
+)
+_VALUE_LEADS = vocabulary("of at is was : ( level concentration value count measured")
+_NOT_A_VALUE_AFTER = vocabulary("x × time fold h hr hour day week month year to above over below +")
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A result spoken of at `text[start:end]`."""
+
+    term: Term
+    start: int
+    end: int
+    denied: bool
+    direction: Direction | None = None
+    """What is claimed of it, if anything is."""
+    shared: bool = False
+    """The direction is a neighbour's, as ALP's is in "high ALT and ALP"."""
+    number: Word | None = None
+    """The value that is claimed for it."""
+
+
+def read_mentions(text: str, lexicon: Lexicon[Term]) -> Iterator[Mention]:
+    for clause in clauses(text):
+        matches = list(lexicon.scan(clause))
+        directions = _directions(clause, matches)
+        for match, (direction, shared) in zip(matches, directions, strict=True):
+            before = clause[max(0, match.first - _REACH) : match.first]
+            ahead = clause[match.after : match.after + _REACH // 2]
+            after = list(takewhile(lambda word: word.text not in _INFERENCE, ahead))
+            start, end = clause[match.first].start, clause[match.after - 1].end
+            denied = has(_DENIAL, [word for word in before if word.text not in _EVIDENCE_OF][-1:])
+            if match.meaning.loose or _is_no_claim(before, after):
+                yield Mention(match.meaning, start, end, denied)
+                continue
+            if has(BORDERLINE, [*before[-4:], *after[:_NEAR]]):
+                direction = None
+            number = _number(text, after)
+            yield Mention(match.meaning, start, end, denied, direction, shared, number)
+
+
+def _is_no_claim(before: Sequence[Word], after: Sequence[Word]) -> bool:
+    return (
+        has(_DENIAL, before)
+        or has(_HEDGE, before)
+        or has(_HEDGE_AFTER, after)
+        or any(word.text in _ELSEWHERE_BEFORE for word in before[-1:])
+        or any(word.text in _ELSEWHERE_AFTER for word in after[:1])
+        or (
+            any(word.text == "in" for word in after[:1])
+            and any(word.text in _ELSEWHERE_BEFORE for word in after[1:3])
+        )
+    )
+
+
+def _directions(
+    clause: Sequence[Word], matches: Sequence[Match[Term]]
+) -> list[tuple[Direction | None, bool]]:
+    """A direction before a list of names, or after it, goes for each of them."""
+    ends = [0, *(match.after for match in matches)]
+    starts = [*(match.first for match in matches), len(clause)]
+    gaps = [_bare(clause[end:start]) for end, start in zip(ends, starts, strict=True)]
+    leading = [_leading(gap, follows_name=index > 0) for index, gap in enumerate(gaps[:-1])]
+    trailing = [_trailing(gap, index < len(matches)) for index, gap in enumerate(gaps[1:], 1)]
+    own = [
+        match.meaning.direction or after or before
+        for match, before, after in zip(matches, leading, trailing, strict=True)
+    ]
+    joined = [bool(gap) and all(word.text in _JOINS for word in gap) for gap in gaps]
+    directions = list(own)
+    for index in range(1, len(matches)):
+        if joined[index] and not own[index] and _ends_item(gaps[index + 1 : index + _NEAR]):
+            directions[index] = leading[index] = leading[index - 1]
+    for index in reversed(range(len(matches) - 1)):
+        if joined[index + 1] and not directions[index] and gaps[index + 1][-1].text != ",":
+            directions[index] = trailing[index] = trailing[index + 1]
+    return [(direction, not mine) for direction, mine in zip(directions, own, strict=True)]
+
+
+def _bare(gap: Sequence[Word]) -> list[Word]:
+    """Without padding, and without brackets that hold a number."""
+    kept: list[Word] = []
+    opened = None
+    for word in gap:
+        if word.text == ")" and opened is not None:
+            aside, opened = slice(opened, None), None
+            if any(inner.text[:1].isdigit() for inner in kept[aside]):
+                del kept[aside]
+        elif word.text not in _PADDING:
+            opened = len(kept) if word.text == "(" else opened
+            kept.append(word)
+    return kept
+
+
+def _leading(gap: Sequence[Word], *, follows_name: bool) -> Direction | None:
+    """The "high" of "high ALT", but not of "BUN high ALT low", where it could be either's."""
+    last = next(reversed(list(_DIRECTION.scan(gap[-4:]))), None)
+    if last is None or last.after != len(gap[-4:]) or (follows_name and len(gap) == 1):
+        return None
+    return last.meaning
+
+
+def _trailing(gap: Sequence[Word], precedes_name: bool) -> Direction | None:
+    """The "high" of "ALT is high" or "ALT (high)", but not of "ALT (normal 10-100)"."""
+    rest = _past_value(gap)
+    rest = rest[1:] if rest and rest[0].text in ("(", ":") else rest
+    match = _DIRECTION.at(rest, 0) if rest else None
+    if match is None or (precedes_name and match.after == len(rest)):
+        return None
+    following = [word.text for word in rest[match.after : match.after + 1]]
+    names_a_range = match.meaning == "normal" and following not in ([], [","], [")"], ["and"])
+    return None if names_a_range and match.after == 1 else match.meaning
+
+
+def _past_value(gap: Sequence[Word]) -> Sequence[Word]:
+    """What follows "of 7.1 mEq/L"."""
+    rest = gap[1:] if gap and gap[0].text in ("of", "at") else gap
+    if not rest or not rest[0].text[:1].isdigit():
+        return gap
+    ahead = [word.text for word in rest[1:3]]
+    return rest[4:] if ahead[1:] == ["/"] else rest[2:] if ahead[:1] == ["%"] else rest[1:]
+
+
+def _ends_item(gaps: Sequence[Sequence[Word]]) -> bool:
+    """False where a name begins a statement of its own: "high ALT and albumin of 3.3"."""
+    near = gaps[0][:3]
+    if any(word.text[:1].isdigit() for word in near) or has(_DIRECTION, near):
+        return False
+    rest = takewhile(lambda word: word.text != "with", chain.from_iterable(gaps))
+    return not any(word.text in _OWN_VERDICT for word in rest)
+
+
+def _number(text: str, after: Sequence[Word]) -> Word | None:
+    rest = list(after)
+    while rest and rest[0].text in _VALUE_LEADS:
+        del rest[0]
+    if not rest or not rest[0].text[:1].isdigit():
+        return None
+    number, *following = rest
+    is_signed_or_span = text[number.start - 1] in "-–−" or text[number.end : number.end + 1] in (
+        *"-–:",
+    )
+    if is_signed_or_span or (following and following[0].text in _NOT_A_VALUE_AFTER):
+        return None
+    return number

@@ -1,0 +1,104 @@
+"""The table of conditions, read into findings and signs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+from ohmyvet.labs.findings import Finding
+from ohmyvet.labs.terms import Direction, read_table, term_lexicon
+from ohmyvet.messages.labs import Species
+
+Frequency = Literal["common", "occurs", "rare"]
+
+SIGNALMENT = ("young age", "old age", "male", "female", "neutered", "intact female")
+
+_DIRECTIONS: Mapping[str, Direction] = {
+    "low": "low",
+    "normal": "normal",
+    "high": "high",
+    "positive": "high",
+}
+
+
+@dataclass(frozen=True)
+class Expected:
+    """A finding as the table words it."""
+
+    analytes: frozenset[str]
+    direction: Direction
+    marked: bool
+
+    def met_by(self, finding: Finding) -> bool:
+        return (
+            finding.analyte in self.analytes
+            and finding.direction == self.direction
+            and not finding.outranked
+            and (finding.marked or not self.marked)
+        )
+
+
+Feature = Expected | str
+"""A finding, or the name of a sign."""
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    synonyms: tuple[str, ...]
+    species: Mapping[Species, Frequency]
+    needs: tuple[tuple[Feature, ...], ...]
+    decisive: tuple[Feature, ...]
+    supporting: tuple[Feature, ...]
+    against: tuple[Feature, ...]
+    clues: tuple[Feature, ...]
+    excluded_by: tuple[Expected, ...]
+
+    @property
+    def expected(self) -> list[Expected]:
+        """Every finding that speaks for the condition."""
+        features = (*sum(self.needs, ()), *self.decisive, *self.supporting)
+        return [feature for feature in features if isinstance(feature, Expected)]
+
+
+@cache
+def conditions() -> tuple[Condition, ...]:
+    return tuple(_condition(name, entry) for name, entry in read_table("conditions.toml").items())
+
+
+@cache
+def sign_phrases() -> Mapping[str, list[str]]:
+    return read_table("signs.toml")
+
+
+def _condition(name: str, entry: Mapping[str, Any]) -> Condition:
+    def features(*fields: str) -> tuple[Feature, ...]:
+        return tuple(_feature(text) for field in fields for text in entry.get(field, ()))
+
+    return Condition(
+        name=name,
+        synonyms=tuple(entry.get("synonyms", ())),
+        species=entry["species"],
+        needs=tuple(tuple(map(_feature, need.split(" | "))) for need in entry["needs"]),
+        decisive=features("decisive"),
+        supporting=features("findings", "signs"),
+        against=features("against"),
+        clues=features("clues"),
+        excluded_by=tuple(map(_expected, entry.get("excluded_by", ()))),
+    )
+
+
+def _feature(text: str) -> Feature:
+    return text if text in sign_phrases() or text in SIGNALMENT else _expected(text)
+
+
+@cache
+def _expected(text: str) -> Expected:
+    phrase = text.removeprefix("marked ")
+    adjective, _, name = phrase.partition(" ")
+    direction = _DIRECTIONS.get(adjective)
+    term = term_lexicon().get(name if direction else phrase)
+    direction = direction or (term.direction if term else None)
+    if term is None or direction is None:
+        raise ValueError(f"conditions.toml: {text!r} is neither a finding nor a sign")
+    return Expected(term.analytes, direction, marked=phrase != text)

@@ -1,0 +1,115 @@
+"""What each result says: its direction, and how far out of range it is."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ohmyvet.labs.analytes import analytes
+from ohmyvet.labs.record import Record
+from ohmyvet.labs.terms import Direction, terms
+from ohmyvet.messages.labs import LabResult
+
+CONCENTRATED_URINE = 1.030
+
+_POSITIVE = re.compile(r"pos|detected|present|moderate|many|marked|large|[2-4] ?\+|\+\+", re.I)
+_NEGATIVE = re.compile(r"neg|no\b|not\b|none|absent|undetected|adequate", re.I)
+_DECREASED = re.compile(r"decreased|reduced|low", re.I)
+_TESTED_BY_PRESENCE = ("urine", "serology", "hematology")
+
+
+@dataclass(frozen=True)
+class Finding:
+    result: LabResult
+    analyte: str
+    """The table's key, shared by a count and its percentage; else the printed name."""
+    direction: Direction | None
+    """None where the result could not be judged."""
+    extent: float = 0
+    """0 at the printed limit, 1 where the result becomes marked."""
+    outranked: bool = False
+    """A percentage whose absolute count is in the record too."""
+
+    @property
+    def abnormal(self) -> bool:
+        """By the report's own range or flag."""
+        return self.result.status in ("low", "high", "abnormal") and not self.outranked
+
+    @property
+    def marked(self) -> bool:
+        return self.abnormal and self.extent >= 1
+
+    @property
+    def family(self) -> str:
+        return terms().family(self.analyte)
+
+    @property
+    def reading(self) -> str:
+        """Such as "Potassium 7.1 mEq/L"."""
+        result = self.result
+        value = f"{result.value:.10g}" if isinstance(result.value, float) else result.value
+        parts = (result.name, f"{result.comparator or ''}{value or ''}", result.unit)
+        return " ".join(part for part in parts if part)
+
+    @property
+    def limits(self) -> str:
+        """Such as "3.7-5.5", or nothing."""
+        low, high = self.result.low, self.result.high
+        if low is None:
+            return "" if high is None else f"up to {high:.10g}"
+        return f"from {low:.10g}" if high is None else f"{low:.10g}-{high:.10g}"
+
+
+def read_findings(record: Record) -> list[Finding]:
+    counted = {result.analyte for result in record.results if result.status != "unknown"}
+    return [_finding(result, counted) for result in record.results]
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: -finding.extent)
+
+
+def _finding(result: LabResult, counted: set[str | None]) -> Finding:
+    analyte = (result.analyte or "").removesuffix("_percent") or f"printed as {result.name}"
+    is_percentage = (result.analyte or "").endswith("_percent")
+    direction = _direction(result)
+    extent = _extent(result, "default" if is_percentage else analyte)
+    if direction == "high" and analyte in terms().marked_if_positive:
+        extent = max(extent, float(bool(_POSITIVE.match(str(result.value)))))
+    return Finding(result, analyte, direction, extent, is_percentage and analyte in counted)
+
+
+def _direction(result: LabResult) -> Direction | None:
+    # Printed ranges for gravity span most of what is possible, so they say little.
+    if result.analyte == "urine_specific_gravity" and isinstance(result.value, float):
+        if 1 <= result.value < CONCENTRATED_URINE:
+            return "low"
+        if CONCENTRATED_URINE <= result.value < 1.1:
+            return "high" if result.status == "high" else "normal"
+    if result.status in ("low", "normal", "high"):
+        return result.status
+    return _worded_direction(result, result.value) if isinstance(result.value, str) else None
+
+
+def _worded_direction(result: LabResult, value: str) -> Direction | None:
+    if _DECREASED.match(value):
+        return "low"
+    if result.status == "abnormal":
+        return "high"
+    if result.analyte and analytes()[result.analyte].group in _TESTED_BY_PRESENCE:
+        return "normal" if _NEGATIVE.match(value) else "high" if _POSITIVE.match(value) else None
+    return None
+
+
+def _extent(result: LabResult, analyte: str) -> float:
+    """A limit of zero has no multiples, and a result in words has no size: both are middling."""
+    if result.status in ("normal", "unknown"):
+        return 0
+    low_multiple, high_multiple = terms().marked_multiples(analyte)
+    limit, multiple = (
+        (result.low, low_multiple) if result.status == "low" else (result.high, high_multiple)
+    )
+    if not isinstance(result.value, float) or result.status == "abnormal" or (limit or 0) <= 0:
+        return 0.5
+    assert limit is not None
+    extent = max(0, round((result.value / limit - 1) / (multiple - 1), 6))
+    return extent if multiple else min(extent, 0.1)

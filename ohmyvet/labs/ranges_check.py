@@ -1,0 +1,64 @@
+"""`builtin:ranges`: a markedly abnormal result that the list neither cites nor acknowledges."""
+
+from ohmyvet.evidence.listing import read_listing
+from ohmyvet.labs.chart import Chart
+from ohmyvet.labs.findings import Finding, worst_first
+from ohmyvet.labs.record import Record
+from ohmyvet.labs.words import Lexicon, read_words
+from ohmyvet.messages.answers import Critique, Draft, Objection
+from ohmyvet.messages.documents import Document
+
+MAX_OBJECTIONS = 12
+
+
+def check_ranges(record: Record, listing: Document) -> Critique:
+    missed = unaccounted(Chart(record), read_listing(listing))
+    marked = [finding for finding in missed if finding.marked]
+    return Critique(objections=tuple(map(_objection, marked[:MAX_OBJECTIONS])))
+
+
+def unaccounted(chart: Chart, draft: Draft) -> list[Finding]:
+    """Abnormal results that the draft passes over: the worst of each family, worst first."""
+    settled = {(finding.family, finding.direction) for finding in _accounted(chart, draft)}
+    missed = []
+    for finding in worst_first(finding for finding in chart.findings if finding.abnormal):
+        if (finding.family, finding.direction) not in settled:
+            settled.add((finding.family, finding.direction))
+            missed.append(finding)
+    return missed
+
+
+def _accounted(chart: Chart, draft: Draft) -> list[Finding]:
+    quotes = [quote for proposal in draft.differential for quote in proposal.quotes]
+    found = [finding for quote in quotes for finding in chart.rows_in(quote)]
+    said = [text for each in draft.differential for text in (each.diagnosis, each.reason)]
+    text = "¶".join([*said, draft.remark, *filter(chart.is_prose, quotes)])
+    spoken_of = {
+        mention.term
+        for mention in chart.mentions(text)
+        if not (mention.denied and mention.term.direction)
+    }
+    for term in spoken_of:
+        found += [
+            each for each in chart.of(term.analytes) if term.direction in (None, each.direction)
+        ]
+    return found + _named_as_printed(chart, text)
+
+
+def _named_as_printed(chart: Chart, text: str) -> list[Finding]:
+    """Names such as "P" or "Protein" mean nothing in prose, until their value follows."""
+    words = read_words(text)
+    abnormal = [finding for finding in chart.findings if finding.abnormal]
+    readings = Lexicon((finding.reading, finding) for finding in abnormal)
+    return [match.meaning for match in readings.scan(words)]
+
+
+def _objection(finding: Finding) -> Objection:
+    state = "abnormal" if isinstance(finding.result.value, str) else f"markedly {finding.direction}"
+    reference = f" (reference {finding.limits})" if finding.limits else ""
+    return Objection(
+        quote=finding.result.quote,
+        severity="high",
+        mechanism=f"{finding.reading} is {state}{reference}, and the list neither cites nor "
+        "mentions it. Cite it under a diagnosis that explains it, or say that it is unexplained.",
+    )

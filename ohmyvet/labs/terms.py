@@ -1,0 +1,87 @@
+"""What clinicians call results, which results go together, and what counts as marked."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal
+
+from ohmyvet.labs.analytes import analytes
+from ohmyvet.labs.words import Lexicon
+
+Direction = Literal["low", "normal", "high"]
+"""A positive test, or anything present that should be absent, is high."""
+
+
+@dataclass(frozen=True)
+class Term:
+    """What a phrase speaks of: "ALT" names an analyte, and "azotemia" gives a direction too."""
+
+    analytes: frozenset[str]
+    direction: Direction | None = None
+    loose: bool = False
+
+
+@dataclass(frozen=True)
+class Terms:
+    phrases: tuple[tuple[str, Term], ...]
+    relative: frozenset[str]
+    marked_if_positive: frozenset[str]
+    families: Mapping[str, str]
+    systems: Mapping[str, str]
+    marked: Mapping[str, tuple[float, float]]
+
+    def family(self, analyte: str) -> str:
+        return self.families.get(analyte, analyte)
+
+    def system(self, analyte: str) -> str | None:
+        return self.systems.get(analyte)
+
+    def marked_multiples(self, analyte: str) -> tuple[float, float]:
+        return self.marked.get(analyte, self.marked["default"])
+
+
+def read_table(name: str) -> dict[str, Any]:
+    return tomllib.loads(files("ohmyvet.labs").joinpath(name).read_text("utf-8"))
+
+
+@cache
+def terms() -> Terms:
+    table = read_table("terms.toml")
+    return Terms(
+        phrases=(*_printed_names(frozenset(table["not_in_prose"])), *_prose(table)),
+        relative=frozenset(table["relative"]),
+        marked_if_positive=frozenset(table["marked_if_positive"]),
+        families={key: family for family in table["families"] for key in family.split()},
+        systems={key: name for name, keys in table["systems"].items() for key in keys.split()},
+        marked={
+            key: (low, high)
+            for keys, (low, high) in table["marked"].items()
+            for key in keys.split()
+        },
+    )
+
+
+@cache
+def term_lexicon() -> Lexicon[Term]:
+    return Lexicon(terms().phrases)
+
+
+def _printed_names(not_in_prose: frozenset[str]) -> Iterator[tuple[str, Term]]:
+    for key, analyte in analytes().items():
+        if key.endswith("_percent"):
+            continue
+        # A urine row leans on its heading for its meaning, and a sentence has none.
+        spellings = analyte.spellings[:1] if analyte.group == "urine" else analyte.spellings
+        yield from (
+            (name, Term(frozenset([key]))) for name in spellings if name not in not_in_prose
+        )
+
+
+def _prose(table: Mapping[str, Any]) -> Iterator[tuple[str, Term]]:
+    directions: dict[str, Direction] = {"high": "high", "low": "low"}
+    for section in ("loose", "names", "high", "low"):
+        for keys, phrases in table[section].items():
+            term = Term(frozenset(keys.split()), directions.get(section), section == "loose")
+            yield from ((phrase, term) for phrase in phrases)
