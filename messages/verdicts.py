@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ohmyvet.messages.answers import Critique, Kind, Severity
+from ohmyvet.messages.answers import Critique, Edit, Kind, Severity
 from ohmyvet.messages.base import Message
 from ohmyvet.messages.documents import Citation
 
@@ -118,3 +118,29 @@ class Funnel(Message):
     """No mechanism was given."""
     merged: int
     survivors: int
+
+
+class Finding(Message):
+    message: str
+    citation: Citation | None = None
+
+
+class Check(Message):
+    """One structural check, over all the documents."""
+
+    name: str
+    passed: bool
+    findings: tuple[Finding, ...] = ()
+
+
+class Skipped(Message):
+    edit: Edit
+    reason: Literal["quote", "overlap", "unchanged"]
+
+
+class Applied(Message):
+    """A document's text after a reviser's edits."""
+
+    text: str
+    applied: tuple[Edit, ...] = ()
+    skipped: tuple[Skipped, ...] = ()

@@ -39,6 +39,10 @@ def without_markup(text: str, *, markdown: bool = False) -> str:
     return _MARKUP.sub(_blank, _QUOTED_LINES.sub(unquoted, text) if ">" in text else text)
 
 
+def is_markdown(name: str) -> bool:
+    return name.lower().endswith((".md", ".markdown"))
+
+
 def is_delimited(name: str) -> bool:
     return name.lower().endswith((".csv", ".tsv"))
 

@@ -3,9 +3,9 @@
 import re
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from ohmyvet.evidence.quote_tokens import LETTER, MARKS, fold, fold_character, gaps_and_tokens
 
@@ -15,7 +15,7 @@ Span = tuple[int, int]
 _MAX_NEAR_MISSES = 200
 
 _INSIDE_NUMBER = r"""
-    (?<=\d[/:^'])\d | (?<=\d)[/:^']\d | (?<=\d)\^-              # 1/2, 10:30, 10^3, 1'200
+    (?<=\d[/:^'_])\d | (?<=\d)[/:^'_]\d | (?<=\d)\^-            # 1/2, 10:30, 10^3, 1'200
   | (?<=\d[e^][-+])\d | (?<=\d)e[-+]?\d                         # 1e-5
   | (?<=\d)(?:[km]|bn?)(?![\w/]) | (?<=\d)\+(?!\d)              # 5k, 3+
   | (?<=\d)-?[⁰¹²³⁴-⁹₀-₉¼-¾⅐-⅞]                                 # 10³, 1½
@@ -30,9 +30,9 @@ _WORD_END = f"(?:{LETTER}|[{MARKS}])"
 _JOINED = (
     rf"(?<={_WORD_END}[-‐‑_]){LETTER}|(?<={_WORD_END}[-‐‑]\n){LETTER}"
     rf"|(?<={_WORD_END})[-‐‑_]\n?{LETTER}"
-    r"|(?<=\d[\u2009\u202f])\d{3}|(?<=\d)[\u2009\u202f]\d{3}"
+    r"|(?<=\d[\u00a0\u2009\u202f])\d{3}(?!\d)|(?<=\d)[\u00a0\u2009\u202f]\d{3}(?!\d)"
 )
-_JOINERS = frozenset("-‐‑_\n\u2009\u202f")
+_JOINERS = frozenset("-‐‑_\n\u00a0\u2009\u202f")
 
 _COMPARATORS = frozenset(("<", ">", "<=", ">=", "!=", "±"))
 _ARROW_OR_TAG = re.compile(r"(?:[-=]|</?[a-z][^<>]*)>\Z")
@@ -52,22 +52,27 @@ class Reading:
 
     def find(self, phrase: Sequence[str]) -> Span | None:
         """Where these tokens first stand whole, as offsets in the text."""
-        needle = f" {' '.join(phrase)} "
-        first = searched = 0
-        found = -1
-        for _ in range(_MAX_NEAR_MISSES):
-            found = self._joined.find(needle, found + 1)
-            if found < 0:
-                break
-            first += self._joined.count(" ", searched, found)
-            searched = found
-            start, end = self._edges[2 * first], self._edges[2 * (first + len(phrase)) - 1]
+        for first, start, end in islice(self._matches(phrase), _MAX_NEAR_MISSES):
             span = self._unfolded(start, end)
             if not (
                 self._cuts(start, span[0]) or self._cuts(end, span[1]) or self._is_compared(first)
             ):
                 return span
         return None
+
+    def occurrences(self, phrase: Sequence[str]) -> Iterator[Span]:
+        """Every place that has these tokens, also as part of a compound."""
+        return (self._unfolded(start, end) for _, start, end in self._matches(phrase))
+
+    def _matches(self, phrase: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+        """The number of each match's first token, and its offsets in the folded text."""
+        needle = f" {' '.join(phrase)} "
+        first = counted = 0
+        found = self._joined.find(needle)
+        while found >= 0:
+            first += self._joined.count(" ", counted, found)
+            yield first, self._edges[2 * first], self._edges[2 * (first + len(phrase)) - 1]
+            counted, found = found, self._joined.find(needle, found + 1)
 
     def _cuts(self, folded_offset: int, offset: int) -> bool:
         """Whether this edge of a token is within a word or number, such as T4, can't or 1/2."""

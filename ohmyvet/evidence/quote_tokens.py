@@ -22,7 +22,7 @@ LETTER = rf"[^\W\d_{UNSPACED}]"
 _NUMBER = r"(?:(?<![a-z0-9%)\]])[-+])?(?:\d+|(?<![\w.])\.\d+)(?:[.,٫٬]\d+)*+"
 _SYMBOL = r"[<>!]=|\++|\S"
 _ASCII_TOKEN = re.compile(rf"([a-z]+|{_NUMBER}|{_SYMBOL})")
-_TOKEN = rf"({LETTER}(?:{LETTER}+|[{MARKS}])*+|{_NUMBER}|(?:{_SYMBOL})[\u0300-\u036f\u3099\u309a]*)"
+_TOKEN = rf"((?:[a-z]++|{LETTER})(?:{LETTER}++|[{MARKS}])*+|{_NUMBER}|(?:{_SYMBOL})[\u0300-\u036f\u3099\u309a]*)"
 
 _PLAIN = {
     **dict.fromkeys('"‘’‚‛“”„‟«»‹›′″´ʼ「」『』', "'"),
@@ -34,17 +34,30 @@ _PLAIN = {
     "。": ".",
     "İ": "i",
 }
-_INDEX = re.compile(r"(?<=[a-z])[⁰¹²³⁴-⁹₀-₉]+")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_INDEX = re.compile(r"[⁰¹²³⁴-⁹₀-₉](?<=[a-z].)[⁰¹²³⁴-⁹₀-₉]*")
+# Bounded, since sorting a run of marks takes quadratic time.
+_STACKED_MARKS = r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]{2,8}"
 
 
 def fold(text: str) -> str:
     """One spelling for all letter cases, Unicode forms, quotation marks and dashes."""
     if text.isascii():
         return text.lower().replace('"', "'")
-    folded = text.translate({ord(character): fold_character(character) for character in set(text)})
+    folded = _NON_ASCII.sub(_folded_run, text).lower().replace('"', "'")
     # Neither step changes the length: m² becomes m2, and stacked accents take one order.
-    folded = _INDEX.sub(lambda index: unicodedata.normalize("NFKD", index[0]), folded)
-    return unicodedata.normalize("NFD", folded)
+    folded = _INDEX.sub(_decomposed, folded)
+    if unicodedata.is_normalized("NFD", folded):
+        return folded
+    return re.sub(_STACKED_MARKS, _decomposed, folded)
+
+
+def _folded_run(run: re.Match[str]) -> str:
+    return "".join(map(fold_character, run[0]))
+
+
+def _decomposed(match: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKD", match[0])
 
 
 @lru_cache(maxsize=8192)

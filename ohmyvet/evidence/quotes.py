@@ -12,8 +12,8 @@ from ohmyvet.messages.documents import Citation, Document
 MIN_QUOTE_CHARACTERS = 8
 
 _WRAPPING = " \t\r\n\"'`‘’“”„«»‹›「」『』…"
-_ASCII_TERM = re.compile(r"[a-z0-9]+(?:[.,]\d+)*")
-_TERM = rf"[{UNSPACED}]|(?:{LETTER}|[\d{MARKS}])+(?:[.,]\d+)*"
+_ASCII_TERM = re.compile(r"[a-z0-9]+(?:(?<=\d)[.,]\d+)*")
+_TERM = rf"[{UNSPACED}]|(?:{LETTER}|[\d{MARKS}])+(?:(?<=\d)[.,]\d+)*"
 
 
 class Finder:
@@ -101,6 +101,5 @@ class _Index:
     def _readings(self) -> list[Reading]:
         text = self.document.text
         cells = layout.without_separators(text) if self._is_delimited else text
-        markdown = self.document.name.lower().endswith((".md", ".markdown"))
-        plain = layout.without_markup(cells, markdown=markdown)
+        plain = layout.without_markup(cells, markdown=layout.is_markdown(self.document.name))
         return [Reading(each) for each in {text, plain, layout.without_word_breaks(plain)}]

@@ -9,7 +9,7 @@ _EMPTY_WORDS = frozenset(
     re.findall(
         r"\w+",
         """
-        a an the this that these those it its i we me s t is are was be been being has have do does
+        a an the this that these those which it its i we me s t is are was be been being has have do does
         of to in on at for as and or but so here there some something somehow very quite really just
         may might could can would will should maybe perhaps possibly probably potentially likely
         possible potential seem seems look looks appear appears think believe sure
