@@ -13,6 +13,7 @@ Span = tuple[int, int]
 
 # Keeps a search linear in a text that repeats one near miss without end.
 _MAX_NEAR_MISSES = 200
+_BLOCK_CHARACTERS = 4096
 
 _INSIDE_NUMBER = r"""
     (?<=\d[/:^'_])\d | (?<=\d)[/:^'_]\d | (?<=\d)\^-            # 1/2, 10:30, 10^3, 1'200
@@ -47,6 +48,9 @@ class Reading:
         self._folded = fold(text)
         pieces = gaps_and_tokens(self._folded)
         self._joined = f" {' '.join(pieces[1::2])} "
+        blocks = range(0, len(self._joined), _BLOCK_CHARACTERS)
+        counts = (self._joined.count(" ", at, at + _BLOCK_CHARACTERS) for at in blocks)
+        self._tokens_before = list(accumulate(counts, initial=0))
         # Token n is `_folded[_edges[2 * n] : _edges[2 * n + 1]]`.
         self._edges = array("L", accumulate(map(len, pieces)))
 
@@ -67,12 +71,12 @@ class Reading:
     def _matches(self, phrase: Sequence[str]) -> Iterator[tuple[int, int, int]]:
         """The number of each match's first token, and its offsets in the folded text."""
         needle = f" {' '.join(phrase)} "
-        first = counted = 0
         found = self._joined.find(needle)
         while found >= 0:
-            first += self._joined.count(" ", counted, found)
+            block, rest = divmod(found, _BLOCK_CHARACTERS)
+            first = self._tokens_before[block] + self._joined.count(" ", found - rest, found)
             yield first, self._edges[2 * first], self._edges[2 * (first + len(phrase)) - 1]
-            counted, found = found, self._joined.find(needle, found + 1)
+            found = self._joined.find(needle, found + 1)
 
     def _cuts(self, folded_offset: int, offset: int) -> bool:
         """Whether this edge of a token is within a word or number, such as T4, can't or 1/2."""

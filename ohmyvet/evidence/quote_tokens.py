@@ -22,7 +22,8 @@ LETTER = rf"[^\W\d_{UNSPACED}]"
 _NUMBER = r"(?:(?<![a-z0-9%)\]])[-+])?(?:\d+|(?<![\w.])\.\d+)(?:[.,٫٬]\d+)*+"
 _SYMBOL = r"[<>!]=|\++|\S"
 _ASCII_TOKEN = re.compile(rf"([a-z]+|{_NUMBER}|{_SYMBOL})")
-_TOKEN = rf"((?:[a-z]++|{LETTER})(?:{LETTER}++|[{MARKS}])*+|{_NUMBER}|(?:{_SYMBOL})[\u0300-\u036f\u3099\u309a]*)"
+_WORD = rf"(?:[a-z]++|{LETTER})(?:{LETTER}++|[{MARKS}])*+"
+_TOKEN = rf"({_WORD}|{_NUMBER}|(?:{_SYMBOL})[\u0300-\u036f\u3099\u309a]*)"
 
 _PLAIN = {
     **dict.fromkeys('"‘’‚‛“”„‟«»‹›′″´ʼ「」『』', "'"),

@@ -1,7 +1,7 @@
 """`builtin:figures`: the figures in a document that none of its facts files has."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ _FIGURE = re.compile(
 # In the facts, v2.5, USD1200 and Jul-2020 vouch for their figures. T4 does not vouch for 4.
 _IN_NAME = re.compile(r"(?<=[A-Za-z#_-])\d(?:[.,]?\d)++")
 _SCALES = {"k": 3, "t": 3, "m": 6, "b": 9}
-_NOTATIONS = (
+_NOTATIONS: Sequence[tuple[re.Pattern[str], Mapping[int, int | None]]] = (
     (re.compile(r"-?(?:\d*\.)?\d+"), {}),
     (re.compile(r"-?[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?"), str.maketrans("", "", ",")),
     (re.compile(r"-?\d+,\d+|-?\d{1,3}(?:\.\d{3})+(?:,\d+)?"), str.maketrans(",", ".", ".")),

@@ -9,7 +9,8 @@ _EMPTY_WORDS = frozenset(
     re.findall(
         r"\w+",
         """
-        a an the this that these those which it its i we me s t is are was be been being has have do does
+        a an the this that these those which it its i we me s t
+        is are was be been being has have do does
         of to in on at for as and or but so here there some something somehow very quite really just
         may might could can would will should maybe perhaps possibly probably potentially likely
         possible potential seem seems look looks appear appears think believe sure
@@ -28,13 +29,13 @@ _VAGUE_ALONE = _NEGATIONS | {"work", "works"}
 
 
 def gives_mechanism(mechanism: str, quote: str) -> bool:
-    """False for nothing, a bare "this might fail", or the quote's own words in their order."""
-    said = [word for word in _words(mechanism) if word not in _EMPTY_WORDS]
+    """False for nothing, a bare "this might fail", or a run of the quote's own words."""
+    said = _telling_words(mechanism)
     if _VAGUE_ALONE.issuperset(said):
         return False
-    quoted = iter(_words(quote))
-    return not all(word in quoted for word in said)
+    return f" {' '.join(said)} " not in f" {' '.join(_telling_words(quote))} "
 
 
-def _words(text: str) -> list[str]:
-    return [token for token in tokens(text) if token[0] in "<>" or any(map(str.isalnum, token))]
+def _telling_words(text: str) -> list[str]:
+    words = (token for token in tokens(text) if token[0] in "<>" or any(map(str.isalnum, token)))
+    return [word for word in words if word not in _EMPTY_WORDS]

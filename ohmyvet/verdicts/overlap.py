@@ -67,7 +67,8 @@ def group_attacks(attacks: Iterable[Attack], voters: Collection[int]) -> list[li
         seats = {attack.seat for attack in by_place[place]}
         numbers = sorted({number for block in place.blocks() for number in nearby[block]})
         if fit := _best_fit(place, seats, [groups[number] for number in numbers]):
-            group, group.core = fit
+            group, shared = fit
+            group.core = shared
             group.attacks += by_place[place]
             group.seats |= seats
         else:

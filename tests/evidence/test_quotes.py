@@ -158,6 +158,12 @@ def test_the_first_valid_occurrence_wins_and_names_its_page():
     assert (cited.file, cited.line, cited.page) == ("a.pdf", 3, 2)
 
 
+def test_a_quote_deep_in_a_long_document_has_its_exact_place():
+    text = "\n".join(f"ﬁle {number} is kept" for number in range(1, 3001))
+    cited = find(text, "file 2999 is kept")
+    assert (cited.line, cited.quote) == (2999, "ﬁle 2999 is kept")
+
+
 def test_a_passage_keeps_its_essence_until_its_words_change():
     assert essence("“The dose\n> is <5 mg.”") == essence("the dose is < 5 mg")
     assert essence("the dose is <5 mg") != essence("the dose is >5 mg")

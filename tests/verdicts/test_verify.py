@@ -75,6 +75,13 @@ def test_a_short_real_mechanism_survives_in_any_language(mechanism):
     assert seat(0, objection(MIGRATION, mechanism=mechanism)).attacks
 
 
+def test_denying_the_quote_is_not_restating_it():
+    claim = "The plan has no backup."
+    assert seat(
+        0, objection(claim, mechanism="The plan has a backup"), subject=finder(claim)
+    ).attacks
+
+
 def test_merging_joins_synonyms_and_keeps_their_citations():
     lists = [
         listed("CKD", ("Addison's", "K 7.1")),
