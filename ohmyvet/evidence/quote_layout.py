@@ -8,7 +8,7 @@ _QUOTED_LINES = re.compile(r"(?:^[ \t]*+>(?![-+=.\d]).*\n?)++", re.MULTILINE)
 _QUOTE_MARKERS = re.compile(r"^[ \t]*+>(?:[ \t]*+>(?![ \t]*+[-+=.]?\d|=))*+", re.MULTILINE)
 _QUOTED_PROSE = re.compile(r"^[ \t>]*+(?![-+.]?\d)\S", re.MULTILINE)
 
-_ANY_MARKUP = re.compile(r"[>|`*_]|--")
+_MARKUP_SIGNS = (">", "|", "`", "*", "_", "--")
 _MARKUP = re.compile(
     r"""(?=[|`*_-])(?:
         [|`]
@@ -27,7 +27,7 @@ _BROKEN_WORD = re.compile(r"[-‐\u00ad](?<=[^\W\d_].)[ \t]*+\n[ \t]*+(?=[^\W\d_
 
 def without_markup(text: str, *, markdown: bool = False) -> str:
     """Blank block-quote markers, table bars, backticks and emphasis."""
-    if not _ANY_MARKUP.search(text):
+    if not any(map(text.__contains__, _MARKUP_SIGNS)):
         return text
 
     def unquoted(block: re.Match[str]) -> str:

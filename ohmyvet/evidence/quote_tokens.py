@@ -21,9 +21,10 @@ LETTER = rf"[^\W\d_{UNSPACED}]"
 # A dash is a sign where it touches a number and follows no word or number: -5, but not 3-5.
 _NUMBER = r"(?:(?<![a-z0-9%)\]])[-+])?(?:\d+|(?<![\w.])\.\d+)(?:[.,٫٬]\d+)*+"
 _SYMBOL = r"[<>!]=|\++|\S"
-_ASCII_TOKEN = re.compile(rf"([a-z]+|{_NUMBER}|{_SYMBOL})")
+# The look-ahead passes over a table's padding without trying each alternative on it.
+_ASCII_TOKEN = re.compile(rf"(?=\S)([a-z]+|{_NUMBER}|{_SYMBOL})")
 _WORD = rf"(?:[a-z]++|{LETTER})(?:{LETTER}++|[{MARKS}])*+"
-_TOKEN = rf"({_WORD}|{_NUMBER}|(?:{_SYMBOL})[\u0300-\u036f\u3099\u309a]*)"
+_TOKEN = rf"(?=\S)({_WORD}|{_NUMBER}|(?:{_SYMBOL})[\u0300-\u036f\u3099\u309a]*)"
 
 _PLAIN = {
     **dict.fromkeys('"‘’‚‛“”„‟«»‹›′″´ʼ「」『』', "'"),
