@@ -21,6 +21,7 @@ from aiohttp import web
 
 from ohmyvet.messages.models import Price
 from ohmyvet.providers.client import Host
+from tests.providers.credit_forms import CREDIT_FORMS
 
 KINDS = ("openrouter", "openai", "anthropic", "ollama")
 PRICE = Price(input_microusd=3_000_000, output_microusd=15_000_000)
@@ -173,68 +174,12 @@ def in_flight_402(retry_after=0):
 
 
 def out_of_credit(form="openrouter_credits"):
-    return CREDIT_FORMS[form]
+    """`form` is any key of CREDIT_FORMS."""
+    return error(*CREDIT_FORMS[form])
 
 
 def _error_body(code, message, **fields):
     return {"error": {"code": code, "message": message, **fields}}
-
-
-def _credit_forms():
-    def openrouter(status, message="Declined", **metadata):
-        return error(status, _error_body(status, message, metadata=metadata))
-
-    def openai(code, kind):
-        return error(429, _error_body(code, "Declined", type=kind))
-
-    def anthropic(status, kind, message="Declined", **fields):
-        inner = {"type": kind, "message": message, **fields}
-        return error(status, {"type": "error", "error": inner})
-
-    def gemini(status):
-        message = "Your prepayment credits are depleted."
-        return error(status, [_error_body(status, message, status="RESOURCE_EXHAUSTED")])
-
-    def litellm(status, message, kind="budget_exceeded"):
-        return error(status, _error_body(str(status), message, type=kind))
-
-    invalid = "invalid_request_error"
-    return {
-        "openrouter_credits": openrouter(402, limit_source="openrouter_credits"),
-        "openrouter_key_limit": openrouter(402, limit_source="openrouter_key_limit"),
-        "openrouter_weight": openrouter(
-            402, limit_source="openrouter_credits", reason="weight_exceeds_budget"
-        ),
-        "openrouter_afford": openrouter(
-            402, "You requested up to 1500 tokens, but can only afford 12"
-        ),
-        "openrouter_403_key": openrouter(403, limit_source="openrouter_key_limit"),
-        "openrouter_403_guardrail": openrouter(403, limit_source="openrouter_guardrail_budget"),
-        "openrouter_403_workspace": openrouter(403, limit_source="openrouter_workspace_budget"),
-        "openrouter_token_limit": openrouter(400, error_type="token_limit_exceeded"),
-        "openai_quota": openai(None, "insufficient_quota"),
-        "openai_balance": openai("credit_balance_exhausted", invalid),
-        "openai_organization_spend": openai("organization_spend_limit_exceeded", invalid),
-        "openai_project_spend": openai("project_spend_limit_exceeded", invalid),
-        "openai_organization_usage": openai("organization_usage_limit_exceeded", invalid),
-        "anthropic_billing": anthropic(402, "billing_error"),
-        "anthropic_balance": anthropic(400, invalid, "Your credit balance is too low."),
-        "anthropic_limit": anthropic(400, invalid, "You have reached your specified usage limits."),
-        "anthropic_spend": anthropic(
-            429, "rate_limit_error", details={"error_code": "enforced_spend_limit_reached"}
-        ),
-        "gemini_402": gemini(402),
-        "gemini_429": gemini(429),
-        "deepseek": error(402, _error_body(invalid, "Insufficient Balance")),
-        "litellm_400": litellm(400, "Budget has been exceeded! Current cost: 2.1"),
-        "litellm_401": litellm(401, "ExceededBudget: over the limit", "auth_error"),
-        "litellm_422": litellm(422, "Declined"),
-        "litellm_429": litellm(429, "Declined"),
-        "litellm_deployments": litellm(429, "No deployments available - crossed budget", "None"),
-    }
-
-
-CREDIT_FORMS = _credit_forms()
 
 
 class Loopback:

@@ -191,16 +191,16 @@ def classify(
     endpoint: Endpoint, model: Model, status: int, headers: Mapping[str, str], error: object
 ) -> Errored:
     """`error` is the body's error object, or its text. The cost is left at nothing."""
-    status = _inner_status(error) if 200 <= status < 300 else status
-    words = endpoint.hide_in_error(_words(error))[:_LONGEST_COMPLAINT]
-    codes = " ".join(text_at(error, *path) for path in _CODE_PATHS)
-    meaning = _meaning(status, f"{codes} {_words(error)[:_LONGEST_COMPLAINT]}".lower(), error)
+    in_a_success = 200 <= status < 300
+    meaning = _meaning(_inner_status(error) if in_a_success else status, error)
     meaning = _overruled(meaning, headers, error)
-    quoted = f": {one_line(words, 160).rstrip('.')}" if words.strip() else ""
+    words = one_line(endpoint.hide_in_error(_words(error)), 160).rstrip(".")
+    what = "reported an error" if in_a_success else f"answered {status}"
+    quoted = f": {words}" if words else ""
     advice = meaning.advice.format(widen=_widen(endpoint), find_model=find_model(endpoint, model))
     return Errored(
         fault=meaning.fault,
-        message=f"{endpoint.name} answered {status}{quoted}. {advice}",
+        message=f"{endpoint.name} {what}{quoted}. {advice}",
         retry_after_seconds=_retry_after(headers, error),
         short_of_credit=meaning is _IN_FLIGHT,
     )
@@ -223,17 +223,20 @@ def _widen(endpoint: Endpoint) -> str:
     return "shorten the input, raise the server's context, or choose a larger model"
 
 
-def _meaning(status: int, evidence: str, error: object) -> _Meaning:
+def _meaning(status: int, error: object) -> _Meaning:
     if dig(error, "metadata", "reasons"):
         return _REFUSED
+    evidence = f"{_codes(error)} {_words(error)[:_LONGEST_COMPLAINT]}".lower()
     candidates: tuple[_Meaning, ...] = _AT_ANY_STATUS
-    if status == 500 and "context" in evidence:
+    if status == 500:
         candidates += (_OVERFLOW,)
     if 400 <= status < 500 and status not in (402, 408, 429):
         candidates += _UNLESS_PASSING
     if status in (400, 422):
         candidates += (_BAD_SETTING,)
-    for meaning in (*candidates, _BUSY):
+    if status >= 500:
+        candidates += (_BUSY,)
+    for meaning in candidates:
         if any(sign in evidence for sign in meaning.signs):
             return meaning
     if status < 400:
@@ -260,9 +263,12 @@ def _inner_status(error: object) -> int:
         code = int(code)
     if isinstance(code, int) and 400 <= code < 600:
         return code
-    kinds = f"{text_at(error, 'type')} {text_at(error, 'metadata', 'error_type')} {text_at(error, 'code')}"
     blames_request = ("invalid_", "authentication", "not_found", *_REFUSED.signs)
-    return 400 if any(sign in kinds for sign in blames_request) else 500
+    return 400 if any(sign in _codes(error) for sign in blames_request) else 500
+
+
+def _codes(error: object) -> str:
+    return " ".join(text_at(error, *path) for path in _CODE_PATHS)
 
 
 def _words(error: object) -> str:

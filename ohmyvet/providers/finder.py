@@ -9,8 +9,6 @@ _TAG = r"(?:think|thinking|thought|reasoning)"
 _LANDMARK = re.compile(rf'(?P<object>\{{\s*+")|(?P<opening><{_TAG}>)|</{_TAG}>', re.IGNORECASE)
 _CLOSING = re.compile(rf"</{_TAG}>", re.IGNORECASE)
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+[}\]])', re.DOTALL)
-# Each false start costs a pass over the text.
-_MOST_FALSE_STARTS = 40
 
 
 def find_object(text: str, field: str) -> Object | None:
@@ -28,8 +26,9 @@ def lower_keys(fields: Object) -> Object:
 
 
 def _scan(text: str, field: str) -> Object | None:
-    found, position, false_starts = None, 0, 0
-    names_field = re.compile(rf'"{field}"\s*+:', re.IGNORECASE)
+    found, position = None, 0
+    # Dots after the name mean that the shape is only being described.
+    names_field = re.compile(rf'"{field}"\s*+:(?![\s\[{{"]*+(?:\.\.\.|…))', re.IGNORECASE)
     while landmark := _LANDMARK.search(text, position):
         start, position = landmark.span()
         if landmark["opening"]:
@@ -41,24 +40,32 @@ def _scan(text: str, field: str) -> Object | None:
         else:
             value, position = _decode(text, start)
             found = _having(value, field) or found
-            if value is None:
-                false_starts += 1
-                if false_starts > _MOST_FALSE_STARTS:
-                    return None
-                if names_field.search(text, start, position):
-                    # A later answer that broke off does not make an earlier sketch the answer.
-                    found = None
+            # An answer that broke off does not make an earlier sketch the answer.
+            if value is None and names_field.search(text, start, position + len("...")):
+                found = None
     return found
 
 
 def _decode(text: str, start: int) -> tuple[object, int]:
-    """The object that starts here, if it is whole, and where to look next."""
-    try:
-        return DECODER.raw_decode(text, start)
-    except json.JSONDecodeError as error:
-        return None, max(error.pos, start + 1)
-    except (ValueError, RecursionError):
-        return None, start + 1
+    """The object that starts here, if it is whole, and where to look next.
+
+    A failure costs time in the length of all that the decoder is given, so it is given a window
+    that grows only while the object fills it.
+    """
+    size = 512
+    while True:
+        window = text[start : start + size]
+        try:
+            value, length = DECODER.raw_decode(window)
+        except json.JSONDecodeError as error:
+            reached = len(window) if error.msg.startswith("Unterminated") else error.pos
+            if reached < size // 2 or len(window) < size:
+                return None, start + max(reached, 1)
+            size *= 4
+        except (ValueError, RecursionError):
+            return None, len(text)
+        else:
+            return value, start + length
 
 
 def _having(value: object, field: str) -> Object | None:

@@ -9,7 +9,7 @@ from ohmyvet.messages.models import Errored, Model
 from ohmyvet.providers.client import Client
 from ohmyvet.providers.envelopes import load_body
 from ohmyvet.providers.faults import find_model
-from ohmyvet.providers.hosts import Host, endpoint_of, is_ollama_cloud
+from ohmyvet.providers.hosts import Host, endpoint_of
 from ohmyvet.providers.lenient import dig, list_at, one_line, text_at
 from ohmyvet.providers.outcomes import status_error
 
@@ -83,8 +83,6 @@ class _Checkup:
     async def ollama(self) -> str | None:
         listed = await self._listing("/api/tags", "models", "name")
         name = self._model.id.lower()
-        if is_ollama_cloud(self._endpoint.hostname, name):
-            name = name.removesuffix("-cloud").removesuffix(":cloud")
         return self._missing({each.lower(): each for each in listed}, name, f"{name}:latest")
 
     def _missing(self, listed: dict[str, object], *other_spellings: str) -> str | None:

@@ -120,7 +120,8 @@ def split_address(kind: ProviderKind, base_url: str) -> SplitResult:
     typed = base_url.strip()
     try:
         address = urlsplit(typed) if "://" in typed else _with_scheme(kind, urlsplit(f"//{typed}"))
-        usable = address.scheme in ("http", "https") and address.hostname and address.port != 0
+        resolvable = (address.hostname or "").encode("idna") and address.port != 0
+        usable = resolvable and address.scheme in ("http", "https")
     except ValueError:
         usable = False
     if not usable or " " in address.netloc:

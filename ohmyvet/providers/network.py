@@ -6,7 +6,7 @@ The HTTP libraries are slow to import, so this module is loaded when the first r
 import asyncio
 import os
 from functools import lru_cache
-from urllib.request import getproxies_environment, proxy_bypass_environment
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import httpx
@@ -100,6 +100,8 @@ class Pool:
 
     def _failure(self, error: Exception) -> Errored:
         cause = error.__cause__ if isinstance(error, httpx.TransportError) else error
+        if isinstance(cause, aiohttp.InvalidURL):
+            return Errored(fault="setup", message=NOT_AN_ADDRESS)
         if not isinstance(cause, _NOTHING_SENT):
             message = (
                 f"The connection to {self._endpoint.name} broke before the reply was complete "
@@ -139,9 +141,9 @@ def _why_unreachable(cause: Exception) -> str:
 
 def _proxy_for(endpoint: Endpoint) -> httpx.Proxy | None:
     """A transport of one's own turns off httpx's reading of the proxy variables."""
-    proxies = getproxies_environment()
+    proxies = getproxies()
     address = proxies.get(_url(endpoint.root).scheme) or proxies.get("all")
-    if not address or any(map(proxy_bypass_environment, (endpoint.name, endpoint.hostname))):
+    if not address or any(map(proxy_bypass, (endpoint.name, endpoint.hostname))):
         return None
     try:
         proxy = httpx.Proxy(address if "://" in address else f"http://{address}")

@@ -75,7 +75,7 @@ def _never_began(text: str) -> bool:
 
 
 def _draft(fields: Object) -> Object:
-    if fields["differential"] is None:
+    if not isinstance(fields["differential"], list | dict):
         raise _MisshapenError('"differential" must be a list')
     entries = _many(fields["differential"])[:MAX_DIAGNOSES]
     return {"differential": [*map(_proposal, entries)], "remark": _optional(fields, "remark")}

@@ -1,3 +1,5 @@
+from hypothesis import strategies as st
+
 from ohmyvet.messages.models import Model, Prompt
 from ohmyvet.providers.client import Client
 from tests.loopback import PRICE
@@ -17,3 +19,14 @@ def a_prompt(**changes):
 async def send(host, prompt=None, price=PRICE, **model):
     async with Client() as client:
         return await client.send(host, a_model(host.kind, **model), prompt or a_prompt(), price)
+
+
+def any_json(*names):
+    """Any JSON value, with keys that the code under test looks for."""
+    text = st.text(st.characters(), max_size=12)
+    leaves = st.none() | st.booleans() | st.integers() | st.floats() | text
+    return st.recursive(
+        leaves,
+        lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(names), inner),
+        max_leaves=12,
+    )

@@ -220,7 +220,9 @@ async def test_a_key_that_no_header_can_carry_is_a_setup_fault(provider, key):
     assert "sk-one" not in outcome.message
 
 
-@pytest.mark.parametrize("url", ["", "ftp://127.0.0.1", "http://", "127.0.0.1:port", "http://[::1"])
+@pytest.mark.parametrize(
+    "url", ["", "ftp://127.0.0.1", "http://", "127.0.0.1:port", "http://[::1", "http://a..b"]
+)
 async def test_an_impossible_address_is_a_setup_fault(url):
     outcome = await send(Host("openai", url, None, 5))
     assert (outcome.fault, outcome.cost_microusd) == ("setup", 0)
