@@ -29,8 +29,11 @@ class Chart:
 
     def meeting(self, expected: Expected) -> list[Finding]:
         """The worst result of each analyte that shows what is expected, worst first."""
+        results = self.of(expected.analytes)
+        if expected.direction == "normal" and any(finding.abnormal for finding in results):
+            return []
         worst: dict[str, Finding] = {}
-        for finding in worst_first(filter(expected.met_by, self.of(expected.analytes))):
+        for finding in worst_first(filter(expected.met_by, results)):
             worst.setdefault(finding.analyte, finding)
         return list(worst.values())
 
@@ -41,12 +44,13 @@ class Chart:
         """The results that a quote cites: it holds their name and value, or lies within the row."""
         words = spell(quote)
         line, present = _line(words), set(words)
-        return [
+        cited = (
             finding
             for first in sorted(present & self._rows.keys())
             for finding, name, row, value in self._rows[first]
-            if line in row or (name in line and value in present)
-        ]
+            if line in row or row in line or (name in line and value in present)
+        )
+        return list(dict.fromkeys(cited))
 
     def excluding(self, condition: Condition) -> Finding | None:
         """A result that rules the condition out. Treatment of a known one can explain anything."""
@@ -114,13 +118,14 @@ class Chart:
 
     @cached_property
     def _rows(self) -> dict[str, list[tuple[Finding, str, str, str]]]:
-        """Each row under the first word of its name."""
+        """Each row under its first word, and its name's."""
         rows = defaultdict(list)
         for finding in self.findings:
             name, row = spell(finding.result.name), spell(finding.result.quote)
             numbers = (word for word in row if word[:1].isdigit() and word not in name)
-            if name:
-                rows[name[0]].append((finding, _line(name), _line(row), next(numbers, row[-1])))
+            entry = (finding, _line(name), _line(row), next(numbers, "".join(row[-1:])))
+            for first in {*name[:1], *row[:1]}:
+                rows[first].append(entry)
         return dict(rows)
 
 

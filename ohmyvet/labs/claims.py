@@ -10,7 +10,7 @@ from ohmyvet.labs.words import Lexicon, Match, Word, clauses, cues, has, vocabul
 _REACH = 25
 _NEAR = 7
 _WORDINGS: dict[Direction, str] = {
-    "high": "high, elevated, increased, raised, ↑, elevation, elevation of, elevation in,"
+    "high": "high, elevated, increased, raised, ↑, elevation, elevation in,"
     "increase in, rise in, above normal, above the normal, above the reference, above reference,"
     "above the upper",
     "low": "low, decreased, reduced, depressed, ↓, subnormal, decrease in, reduction in,"
@@ -24,7 +24,7 @@ _DIRECTION: Lexicon[Direction] = Lexicon(
 _DENIAL = cues(
     "no, not, without, nor, neither, never, absent, absence, lack, lacking, rather than,"
     "instead of, negative for, rule out, ruled out, ruling out, exclude, excluded, excluding,"
-    "against, unlikely"
+    "against, unlikely, free of, unlike"
 )
 _HEDGE = cues(
     "may, might, can, cannot, could, would, should, will, if, unless, whether, when, possible,"
@@ -33,28 +33,35 @@ _HEDGE = cues(
     "monitor, check, recheck, watch, assess, evaluate, confirm, look for, test for, pending,"
     "cause, lead to, result in, produce, characterized, associated with, present with, known for,"
     "previous, previously, prior, history of, earlier, resolved, developing, impending, masked,"
-    "mask, masking, occult, subclinical, relative, relatively, early, trend, trending, toward,"
+    "mask, masking, occult, subclinical, relative, relatively, trend, trending, toward,"
     "consider, even, include, such as, prone, predispose, require, need, treatment, therapy, aim,"
-    "restore, maintain, prevent, avoid"
+    "restore, maintain, prevent, avoid, once, until, after, leading to, marked by, feature,"
+    "seen in, occur in, defined, define, threshold, cutoff, begin at, start at"
 )
 _HEDGE_AFTER = cues(
     "not, absent, lacking, would, expected, ruled out, excluded, unlikely, is possible, is common,"
     "are common, is typical, are typical, is classic, can occur, may occur, may develop,"
     "can develop, may be present, may be masked, can be seen, may be seen, often, usually,"
-    "typically, commonly, if, previously, resolved, pending, risk"
+    "typically, commonly, if, previously, resolved, pending, risk, missing, none, : no, - no,"
+    "is the rule, feature of, hallmark, threshold, cutoff"
 )
 BORDERLINE = cues(
-    "borderline, high normal, low normal, upper, high end, low end, lower end, near, nearly,"
+    "borderline, high normal, low normal, at upper, at the upper, upper end, upper normal,"
+    "upper range, upper half, top of, approaching, high end, low end, lower end, near, nearly,"
     "almost, marginal, marginally, inappropriately, otherwise, essentially, high to normal,"
-    "normal to, low to normal, normal or, or normal, for a, relative to, except"
+    "normal to, low to normal, normal or, or normal, for a, relative to, except, other, remaining,"
+    "most, apart from, falsely, deceptively, artificially, apparently, spuriously, early"
 )
 _PADDING = vocabulary(
     "serum plasma blood total absolute circulating both the level concentration activity value "
     "count mildly moderately markedly severely slightly significantly very profoundly extremely "
     "is are was were also all remain still clearly notably only"
 )
+_GROUNDS = cues("because, given, based on, evidenced by, as shown by, due to")
 _EVIDENCE_OF = vocabulary("evidence sign of any a significant")
-_OWN_VERDICT = vocabulary("normal within range limit fine unremarkable unchanged")
+_OWN_VERDICT = vocabulary(
+    "normal within range limit fine unremarkable unchanged preserved adequate"
+)
 # What follows these is about the inference, and takes nothing from the finding.
 _INFERENCE = vocabulary(
     "consistent compatible suggest suggesting indicate indicating point explain"
@@ -68,7 +75,9 @@ _ELSEWHERE_AFTER = vocabulary(
     "homeostasis secretion response"
 )
 _VALUE_LEADS = vocabulary("of at is was : ( level concentration value count measured")
-_NOT_A_VALUE_AFTER = vocabulary("x × time fold h hr hour day week month year to above over below +")
+_NOT_A_VALUE_AFTER = vocabulary(
+    "x × time fold h hr hour day week month year to above over below or +"
+)
 
 
 @dataclass(frozen=True)
@@ -100,7 +109,8 @@ def read_mentions(text: str, lexicon: Lexicon[Term]) -> Iterator[Mention]:
             if match.meaning.loose or _is_no_claim(before, after):
                 yield Mention(match.meaning, start, end, denied)
                 continue
-            if has(BORDERLINE, [*before[-4:], *after[:_NEAR]]):
+            near = takewhile(lambda word: word.text != "with", reversed(before[-4:]))
+            if has(BORDERLINE, [*reversed(list(near)), *after[:_NEAR]]):
                 direction = None
             number = _number(text, after)
             yield Mention(match.meaning, start, end, denied, direction, shared, number)
@@ -109,7 +119,7 @@ def read_mentions(text: str, lexicon: Lexicon[Term]) -> Iterator[Mention]:
 def _is_no_claim(before: Sequence[Word], after: Sequence[Word]) -> bool:
     return (
         has(_DENIAL, before)
-        or has(_HEDGE, before)
+        or has(_HEDGE, _since_grounds(before))
         or has(_HEDGE_AFTER, after)
         or any(word.text in _ELSEWHERE_BEFORE for word in before[-1:])
         or any(word.text in _ELSEWHERE_AFTER for word in after[:1])
@@ -118,6 +128,15 @@ def _is_no_claim(before: Sequence[Word], after: Sequence[Word]) -> bool:
             and any(word.text in _ELSEWHERE_BEFORE for word in after[1:3])
         )
     )
+
+
+def _since_grounds(before: Sequence[Word]) -> Sequence[Word]:
+    """In "possible CKD, given the azotemia" the hedge is the diagnosis's alone."""
+    for match in reversed(list(_GROUNDS.scan(before))):
+        supposed = match.first and before[match.first - 1].text in ("be", "possibly", "often")
+        if not supposed:
+            return before[match.after :]
+    return before
 
 
 def _directions(
@@ -161,8 +180,9 @@ def _bare(gap: Sequence[Word]) -> list[Word]:
 
 def _leading(gap: Sequence[Word], *, follows_name: bool) -> Direction | None:
     """The "high" of "high ALT", but not of "BUN high ALT low", where it could be either's."""
-    last = next(reversed(list(_DIRECTION.scan(gap[-4:]))), None)
-    if last is None or last.after != len(gap[-4:]) or (follows_name and len(gap) == 1):
+    words = gap[-5:-1] if gap and gap[-1].text == "of" else gap[-4:]
+    last = next(reversed(list(_DIRECTION.scan(words))), None)
+    if last is None or last.after != len(words) or (follows_name and len(gap) == 1):
         return None
     return last.meaning
 

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, Literal
 
 from ohmyvet.labs.findings import Finding
+from ohmyvet.labs.record import Record
 from ohmyvet.labs.terms import Direction, read_table, term_lexicon
 from ohmyvet.messages.labs import Species
 
@@ -47,12 +48,19 @@ class Condition:
     name: str
     synonyms: tuple[str, ...]
     species: Mapping[Species, Frequency]
+    sex: str | None
     needs: tuple[tuple[Feature, ...], ...]
     decisive: tuple[Feature, ...]
     supporting: tuple[Feature, ...]
     against: tuple[Feature, ...]
     clues: tuple[Feature, ...]
     excluded_by: tuple[Expected, ...]
+
+    def spares(self, record: Record) -> str | None:
+        """The patient's species or sex, if it is one that cannot have the condition."""
+        if record.species and record.species not in self.species:
+            return record.species
+        return record.sex if self.sex and record.sex != self.sex else None
 
     @property
     def expected(self) -> list[Expected]:
@@ -79,6 +87,7 @@ def _condition(name: str, entry: Mapping[str, Any]) -> Condition:
         name=name,
         synonyms=tuple(entry.get("synonyms", ())),
         species=entry["species"],
+        sex=entry.get("sex"),
         needs=tuple(tuple(map(_feature, need.split(" | "))) for need in entry["needs"]),
         decisive=features("decisive"),
         supporting=features("findings", "signs"),

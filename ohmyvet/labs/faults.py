@@ -21,6 +21,7 @@ _DOUBTED = cues(
 _WEIGHED = cues(
     "normal, within, despite, although, even though, absence, absent, negative, no, not"
 )
+_OTHER_SPECIES = {"dog": "feline", "cat": "canine"}
 _UNIT = re.compile(r"\s?(%|[^\s/(),;]{0,12}/[^\s/(),;.]{1,8})")
 
 
@@ -45,8 +46,12 @@ def diagnosis_fault(chart: Chart, proposal: Proposal) -> Fault | None:
     """Why the diagnosis itself cannot stand. One that is listed only to be doubted can."""
     condition = condition_named(proposal.diagnosis)
     species = chart.record.species
-    if condition and species and species not in condition.species:
-        return Fault(f"{condition.name} does not occur in {species}s, and this is a {species}.")
+    if condition and (spared := condition.spares(chart.record)):
+        return Fault(f"{condition.name} does not occur in {spared}s, and this is a {spared}.")
+    if species and spell(proposal.diagnosis)[:1] == (_OTHER_SPECIES[species],):
+        return Fault(
+            f"The list names a {_OTHER_SPECIES[species]} disease, and this is a {species}."
+        )
     words = read_words(f"{proposal.diagnosis}. {proposal.reason}")
     if has(_DOUBTED, words):
         return None
@@ -69,8 +74,10 @@ def _wrong_direction(
         return None
     if any((analyte, claimed) in chart.told for analyte in analytes):
         return None
-    if claimed == "normal" and any(each.marked for each in results) and _one_each(results):
-        results = [each for each in results if each.marked]
+    if claimed != "normal" and any(each.direction == claimed for each in _in_urine(chart, mention)):
+        return None
+    if claimed == "normal" and mention.term.group and _one_each(results):
+        results = [each for each in results if each.marked] or results
     if any(
         each.direction in (claimed, None) or each.result.status == "unknown" for each in results
     ):
@@ -82,8 +89,13 @@ def _wrong_direction(
         return None
     result = worst_first(sorted(results, key=lambda each: each.outranked))[0]
     said = text[mention.start : mention.end]
-    claim = f'"{said}"' if mention.term.direction else f"that {said} is {claimed}"
-    return Fault(f"The list says {claim}, but {_stated(result)}.", source=result)
+    claim = f'says "{said}"' if mention.term.direction else f"calls {said} {claimed}"
+    return Fault(f"The list {claim}, but {_stated(result)}.", source=result)
+
+
+def _in_urine(chart: Chart, mention: Mention) -> list[Finding]:
+    """A bare "glucose" or "WBC" may mean the urine's; "hyperglycemia" may not."""
+    return [] if mention.term.direction else chart.of(f"urine_{k}" for k in mention.term.analytes)
 
 
 def _one_each(results: Sequence[Finding]) -> bool:
@@ -109,7 +121,8 @@ def _wrong_value(
     unit = _UNIT.match(text, number.end)
     if unit and not any(_same_unit(unit[1], each.result.unit) for each in results):
         return None
-    printed = [word for each in results for word in spell(each.result.quote)]
+    rows = [*results, *_in_urine(chart, mention)]
+    printed = [word for each in rows for word in spell(each.result.quote)]
     if any(_could_be(number.text, word) for word in printed if word[:1].isdigit()):
         return None
     result = min(results, key=lambda each: each.outranked)

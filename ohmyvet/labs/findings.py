@@ -44,10 +44,12 @@ class Finding:
 
     @property
     def reading(self) -> str:
-        """Such as "Potassium 7.1 mEq/L"."""
+        """Such as "Potassium 7.1 mEq/L". A urine row's own name leans on its heading."""
         result = self.result
         value = f"{result.value:.10g}" if isinstance(result.value, float) else result.value
-        parts = (result.name, f"{result.comparator or ''}{value or ''}", result.unit)
+        is_urine = self.analyte.startswith("urine_")
+        name = analytes()[self.analyte].name if is_urine else result.name
+        parts = (name, f"{result.comparator or ''}{value or ''}", result.unit)
         return " ".join(part for part in parts if part)
 
     @property

@@ -15,6 +15,7 @@ YOUNG_YEARS = 2
 OLD_YEARS = 8
 
 _REACH = 12
+_LONGEST_QUOTE = 35
 _QUOTE_REACH = 5
 # A line break ends a sentence, unless the next line goes on in lower case.
 _LINE_END = re.compile(r"\n(?![ \t]*[a-z])")
@@ -102,8 +103,8 @@ def _affirmed(clause: Sequence[Word], match: Match[str]) -> bool:
 
 
 def _phrase(text: str, clause: Sequence[Word], match: Match[str]) -> str:
-    """The whole clause if it is short, so that signs told together share one quote."""
-    if len(clause) > 4 * _QUOTE_REACH:
+    """The whole clause unless it is very long, so that signs told together share one quote."""
+    if len(clause) > _LONGEST_QUOTE:
         clause = clause[max(0, match.first - _QUOTE_REACH) : match.after + _QUOTE_REACH]
     return text[clause[0].start : clause[-1].end].strip(" ,:(-–—")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from ohmyvet.labs.conditions import Condition, conditions
-from ohmyvet.labs.words import Lexicon, Word, clauses, cues, has, read_words, spell, vocabulary
+from ohmyvet.labs.words import Lexicon, Word, clauses, cues, read_words, spell, vocabulary
 
 _QUALIFIERS = vocabulary(
     "canine dog cat primary suspected suspect possible probable likely presumed presumptive "
@@ -29,7 +29,8 @@ _DENIED_BEFORE = cues(
     "negative for, absence of, rules out, mimicking"
 )
 _DENIED_AFTER = cues("ruled out, excluded, unlikely, negative, absent, not")
-_NEW_ITEM = vocabulary(", : ( ) [ ] - – —")
+_NEW_ITEM = vocabulary(", ( ) [ ] - – —")
+_CAUSES = vocabulary("due secondary caused from")
 _COPULAS = vocabulary(
     "disease syndrome infection is was has been now very effectively definitively : ( , - – — ["
 )
@@ -97,16 +98,22 @@ def _places(
 
 
 def _denied(clause: Sequence[Word], first: int, after: int) -> bool:
-    before = clause[max(0, first - 6) : first]
-    breaks = [index for index, word in enumerate(before) if word.text in _NEW_ITEM - {":"}]
-    if has(_DENIED_BEFORE, before[breaks[-1] + 1 :] if breaks else before):
+    if _denied_before(clause[max(0, first - 6) : first]):
         return True
     rest = [word for word in clause[after : after + 8] if word.text not in _COPULAS]
     denial = _DENIED_AFTER.at(rest, 0) if rest else None
     if denial and rest[0].text == "not":
         # "Addison's, not diabetes" denies what follows; "diabetes not supported" what precedes.
-        return len(rest) == 1 or rest[1].text in ("supported", "present", "found", "confirmed")
+        return len(rest) == 1 or rest[1].text in ("supported", "present", "found", "likely")
     return denial is not None
+
+
+def _denied_before(before: Sequence[Word]) -> bool:
+    """A denial reaches to the next item or cause: "anemia without regeneration due to CKD"."""
+    denials = list(_DENIED_BEFORE.scan(before))
+    between = [word.text for word in before[denials[-1].after :]] if denials else []
+    crosses = _NEW_ITEM.intersection(between) or _CAUSES.intersection(between[1:])
+    return bool(denials) and not crosses
 
 
 def _is_denial(diagnosis: str, head: str) -> bool:

@@ -23,6 +23,7 @@ _NO_RANGES = "No result could be held to a reference range, so there is nothing 
 _NORMAL = "No abnormal pattern: every result that could be judged is within its range."
 _SLIGHT = "No abnormal pattern that the table of conditions knows."
 _NO_FIT = "No condition in the table fits these results."
+_AGAINST = " Against it: "
 _UNEXPLAINED = "Unexplained: "
 
 
@@ -92,10 +93,11 @@ def _with(proposals: Sequence[Proposal], addition: Proposal) -> list[Proposal]:
 
 
 def _proposal(chart: Chart, fit: Fit) -> Proposal:
-    reason = f"Fits {_listed(fit.findings)}"
-    reason += f", with {_listed(fit.signs)}." if fit.signs else "."
+    reason = f"Fits {_listed(fit.findings)}."
+    if fit.signs:
+        reason += f" From the history: {_listed(fit.signs)}."
     if fit.against:
-        reason += f" Against it: {_listed(fit.against)}."
+        reason += f"{_AGAINST}{_listed(fit.against)}."
     phrases = dict.fromkeys(chart.signs[sign] for sign in fit.signs)
     history = [phrase for phrase in phrases if " " in phrase and points_somewhere(phrase)]
     rows = dict.fromkeys(finding.result.quote for finding in fit.findings)
@@ -111,15 +113,21 @@ def _listed(evidence: Iterable[Evidence]) -> str:
 
 
 def _described(finding: Finding) -> str:
-    name = analytes()[finding.analyte].name
-    name = name if name[1:2].isupper() or name[1:2].isdigit() else name[0].lower() + name[1:]
+    analyte = analytes()[finding.analyte]
+    first, space, rest = analyte.name.partition(" ")
+    is_plain_word = first[1:].isalpha() and first[1:].islower() and analyte.group != "serology"
+    name = (first.lower() if is_plain_word else first) + space + rest
     if isinstance(finding.result.value, str):
         return f"{name} ({finding.result.value})"
     return f"{'markedly ' if finding.marked else ''}{finding.direction} {name}"
 
 
 def _finished(chart: Chart, proposals: Sequence[Proposal], remark: str) -> Draft:
-    left = unaccounted(chart, Draft(differential=tuple(proposals), remark=remark))
+    # A result that only speaks against a diagnosis is still unexplained.
+    cases_for = tuple(
+        each.model_copy(update={"reason": each.reason.partition(_AGAINST)[0]}) for each in proposals
+    )
+    left = unaccounted(chart, Draft(differential=cases_for, remark=remark))
     sentences = [remark if proposals else _why_empty(chart, left)]
     if left:
         named = [f"{each.reading} ({each.result.status})" for each in left[:MAX_UNEXPLAINED]]

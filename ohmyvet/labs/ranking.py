@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 from ohmyvet.labs.chart import Chart
 from ohmyvet.labs.conditions import Condition, Expected, Feature, conditions
 from ohmyvet.labs.findings import Finding
+from ohmyvet.messages.labs import Species
 
 MIN_SCORE = 3
 MIN_RIVAL_SCORE = 4
-RIVAL_SHARE = 0.6
+RIVAL_SHARE = 0.45
+RARE_RIVAL_SHARE = 0.8
 SLIGHT = 0.15
 
 _FREQUENCY_POINTS = {"common": 1.0, "occurs": 0.0, "rare": -3.0}
@@ -28,6 +31,7 @@ Evidence = Finding | str
 class Fit:
     condition: Condition
     score: float
+    rare: bool
     core: tuple[Finding, ...]
     """The results that meet its needs."""
     findings: tuple[Finding, ...]
@@ -59,12 +63,13 @@ def shortlist(ranked: Sequence[Fit], limit: int) -> list[Fit]:
 
 def _rivals(fit: Fit, other: Fit) -> bool:
     shared = {each.family for each in fit.core} & {each.family for each in other.core}
-    return bool(shared) and fit.score >= max(MIN_RIVAL_SCORE, RIVAL_SHARE * other.score)
+    share = RARE_RIVAL_SHARE if fit.rare else RIVAL_SHARE
+    return bool(shared) and fit.score >= max(MIN_RIVAL_SCORE, share * other.score)
 
 
 def _fit(chart: Chart, condition: Condition) -> Fit | None:
     species = chart.record.species
-    if species and species not in condition.species:
+    if condition.spares(chart.record):
         return None
     needs = [_present(chart, need) for need in condition.needs]
     core = _results(evidence for need in needs for evidence in need)
@@ -97,7 +102,8 @@ def _fit(chart: Chart, condition: Condition) -> Fit | None:
     )
     evidence = [*(each for need in needs for each in need), *decisive, *clues, *supporting]
     signs = tuple(dict.fromkeys(each for each in evidence if isinstance(each, str)))
-    return Fit(condition, score, core, _results(evidence), signs, tuple(against))
+    rare = species is not None and condition.species[species] == "rare"
+    return Fit(condition, score, rare, core, _results(evidence), signs, tuple(against))
 
 
 def _present(chart: Chart, features: Iterable[Feature]) -> list[Evidence]:
@@ -141,7 +147,7 @@ def _further_points(evidence: Evidence) -> float:
 
 def _frequency_points(chart: Chart, condition: Condition) -> float:
     """With the species unknown, a condition of one species counts as rare in the other."""
-    candidates = [chart.record.species] if chart.record.species else ["dog", "cat"]
+    candidates = [chart.record.species] if chart.record.species else get_args(Species)
     frequencies = [condition.species.get(species, "rare") for species in candidates]
     return sum(_FREQUENCY_POINTS[frequency] for frequency in frequencies) / len(frequencies)
 

@@ -21,6 +21,7 @@ class Term:
     analytes: frozenset[str]
     direction: Direction | None = None
     loose: bool = False
+    group: bool = False
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,12 @@ def _printed_names(not_in_prose: frozenset[str]) -> Iterator[tuple[str, Term]]:
 
 def _prose(table: Mapping[str, Any]) -> Iterator[tuple[str, Term]]:
     directions: dict[str, Direction] = {"high": "high", "low": "low"}
-    for section in ("loose", "names", "high", "low"):
+    for section in ("loose", "names", "groups", "high", "low"):
         for keys, phrases in table[section].items():
-            term = Term(frozenset(keys.split()), directions.get(section), section == "loose")
+            term = Term(
+                frozenset(keys.split()),
+                directions.get(section),
+                loose=section == "loose",
+                group=section == "groups",
+            )
             yield from ((phrase, term) for phrase in phrases)

@@ -28,6 +28,8 @@ from ohmyvet.labs.names import canonical, condition_named, names_diagnosis
         ("Ketoacidosis (DKA)", "diabetic ketoacidosis"),
         ("Gastrointestinal lymphoma", "lymphoma"),
         ("Hemophilia A", "haemophilia A"),
+        ("Hypoadrenocorticism (not confirmed)", "hypoadrenocorticism"),
+        ("Anemia without regeneration due to CKD", "chronic kidney disease"),
     ],
 )
 def test_a_label_is_found_however_it_is_worded(text, label):
@@ -61,6 +63,8 @@ def test_a_label_is_found_however_it_is_worded(text, label):
         ("Pneumonia, aspiration", "AKI"),
         ("Hemophilia B", "hemophilia A"),
         ("Vitamin D poisoning", "vitamin A poisoning"),
+        ("Azotemia not due to CKD", "chronic kidney disease"),
+        ("Anemia (non-regenerative)", "Anemia (regenerative)"),
         ("Anything", ""),
         ("", ""),
     ],

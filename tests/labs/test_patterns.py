@@ -71,7 +71,7 @@ def test_a_textbook_pattern_leads_the_list_and_every_quote_is_in_the_record(diag
 
 def test_an_entry_gives_its_findings_and_signs_and_cites_them():
     lead = write(record(CAT + "She is losing weight.", T4=8.5, ALT=210)).differential[0]
-    assert lead.reason == "Fits markedly high total T4 and high ALT, with weight loss."
+    assert lead.reason == "Fits markedly high total T4 and high ALT. From the history: weight loss."
     assert lead.quotes == (row("T4", 8.5), row("ALT", 210), "She is losing weight")
 
 
@@ -130,16 +130,30 @@ def test_only_signs_that_the_history_affirms_count(history, signs):
     assert read_signs(record(history)).keys() == signs
 
 
+FURTHER_ROWS = [
+    "Bile acids pre 4 0-10 umol/L",
+    "Bile acids post 140 0-25 umol/L",
+    "Ionized calcium 1.9 1.2-1.4 mmol/L",
+    "Lymphocytes 4 12-30 %",
+    "Potassium 2.4 3.7-5.5 mEq/L",
+    "Fluid glucose 20 60-120 mg/dL",
+    "PT 60 11-17 sec",
+    "FeLV Antigen   Positive",
+    "URINALYSIS\nGlucose 500 0-15 mg/dL\nWBC 21-50 0-3 HPF\nSpecific Gravity 1.006",
+]
+
+
 @given(
     st.sampled_from([DOG, CAT, ""]),
     st.sampled_from(["", "Vomiting, weak, on insulin.", "Fever, ticks, melena and weight loss."]),
     st.dictionaries(
         st.sampled_from(list(PANEL)), st.sampled_from([0.3, 0.7, 1.3, 2, 4]), max_size=9
     ),
+    st.lists(st.sampled_from(FURTHER_ROWS), unique=True, max_size=4),
 )
-def test_the_writer_never_trips_the_checks(species, history, factors):
+def test_the_writer_never_trips_the_checks(species, history, factors, rows):
     values = {name: round(PANEL[name][0] * factor, 1) for name, factor in factors.items()}
-    case = record(species + history, **values)
+    case = record(species + history, *rows, **values)
     listing = shown(write(case))
     assert check_support(case, listing).objections == ()
     assert check_ranges(case, listing).objections == ()

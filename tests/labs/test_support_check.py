@@ -37,6 +37,9 @@ def objections(*proposals, case=ADDISONIAN, remark=""):
         ("Elevated ALT is consistent with liver damage, not infection.", "ALT"),
         ("Low potassium in the blood.", "Potassium"),
         ("Potassium 7.1 is low.", "Potassium"),
+        ("The results show elevated levels of creatinine.", "Creatinine"),
+        ("Possible kidney disease due to elevated creatinine.", "Creatinine"),
+        ("Early CKD with high phosphorus.", "Phosphorus"),
     ],
 )
 def test_a_statement_that_the_record_contradicts_is_untrue(reason, name):
@@ -95,6 +98,12 @@ def test_a_statement_that_the_record_contradicts_is_untrue(reason, name):
         "Elevated BUN, with creatinine, ALT and ALP all normal.",
         "Elevated BUN and creatinine, ALT and ALP are normal.",
         "Treatment aims at normal potassium.",
+        "The weakness may be due to hypoglycemia.",
+        "Muscle loss means a falsely low creatinine.",
+        "Stage 2 begins at creatinine 1.4. A creatinine of 2.9 or more is stage 3.",
+        "Other kidney values are normal.",
+        "Hypoglycemia, a feature of a crisis, is missing.",
+        "The blood count is free of anemia. Hypoglycemia: none.",
     ],
 )
 def test_true_denied_hedged_or_general_statements_stand(reason):
@@ -131,6 +140,18 @@ def test_what_the_history_says_of_earlier_results_may_be_repeated():
     assert objections(entry("Something rare", "Hypokalemia (2.9)."), case=case) == ()
 
 
+def test_a_bare_name_may_mean_the_urine_but_a_term_for_blood_may_not():
+    case = record("Canine", "URINALYSIS", "Glucose 500 0-15 mg/dL")
+    assert objections(entry("Fanconi", "High glucose: glucose 500."), case=case) == ()
+    assert len(objections(entry("Fanconi", "Hyperglycemia."), case=case)) == 1
+
+
+def test_a_group_is_not_normal_while_one_of_it_is_marked():
+    case = record("Canine", "Free T4 9 0.7-2.5 ng/dL", ALT=900)
+    assert len(objections(entry("Rarity", "Liver enzymes are normal."), case=case)) == 1
+    assert objections(entry("Rarity", "T4 is normal."), case=case) == ()
+
+
 def test_either_of_two_serial_results_may_be_meant():
     case = record("Canine", row("Potassium", 2.9), Potassium=7.1)
     assert objections(entry("Something rare", "Hypokalemia, then hyperkalemia."), case=case) == ()
@@ -140,7 +161,7 @@ def test_either_of_two_serial_results_may_be_meant():
     ("diagnosis", "values"),
     [
         ("Hypothyroidism", {"T4": 7.5}),
-        ("Feline hyperthyroidism", {"T4": 0.4}),
+        ("Suspected hyperthyroidism", {"T4": 0.4}),
         ("Diabetes mellitus", {}),
         ("Immune-mediated haemolytic anaemia", {}),
         ("IMHA", {}),
@@ -150,6 +171,15 @@ def test_either_of_two_serial_results_may_be_meant():
 def test_a_diagnosis_that_a_result_rules_out_is_untrue(diagnosis, values):
     (objection,) = objections(entry(diagnosis, "It fits."), case=record(**values))
     assert (objection.kind, bool(objection.source_quote)) == ("truth", True)
+
+
+@pytest.mark.parametrize(
+    ("diagnosis", "patient"),
+    [("Canine distemper", "Species: Feline"), ("Pyometra", "Species: Canine\nSex: Male")],
+)
+def test_a_disease_that_this_patient_cannot_have_is_untrue(diagnosis, patient):
+    assert [each.kind for each in objections(entry(diagnosis), case=record(patient))] == ["truth"]
+    assert objections(entry(diagnosis), case=record("Species: Canine")) == ()
 
 
 def test_a_treated_diabetic_may_have_any_glucose():
