@@ -5,6 +5,7 @@ from typing import Literal
 from ohmyvet.messages.base import Message
 
 Species = Literal["dog", "cat"]
+Comparator = Literal["<", "<=", ">", ">="]
 Status = Literal["low", "normal", "high", "abnormal", "unknown"]
 
 
@@ -14,7 +15,8 @@ class LabResult(Message):
     analyte: str | None
     """The key in the analyte table, where the name is a known one."""
     value: float | str | None
-    comparator: Literal["<", "<=", ">", ">="] | None = None
+    """Text where the result is in words, or is a number that could not be read safely."""
+    comparator: Comparator | None = None
     unit: str | None = None
     low: float | None = None
     high: float | None = None

@@ -59,7 +59,9 @@ def identify(name: str, *, urine: bool = False, percent: bool = False) -> str | 
         return None
     if words & URINE_WORDS:
         return _look_up(name, urine=True)
-    urine = urine and not (words & _BLOOD_WORDS and _look_up(name, urine=False))
+    # "Blood glucose" names its specimen; "white blood cells" does not.
+    if words & _BLOOD_WORDS and not words & {"cells", "cell", "hemoglobin"}:
+        urine = False
     key = _look_up(name, urine=urine) or _look_up(name, urine=not urine) or _by_keyword(words)
     share = f"{key}_percent"
     percent = percent or "%" in name or bool(words & {"percent", "percentage", "pct"})
@@ -90,7 +92,7 @@ def _restated(name: str, index: Mapping[frozenset[str], str]) -> str | None:
 
 
 def _by_keyword(words: frozenset[str]) -> str | None:
-    """Timed samples and tests for infections, whose names laboratories compose freely."""
+    """Timed samples, sediments and infections, whose names laboratories compose freely."""
     before = words & {"pre", "baseline", "basal", "resting", "fasting", "fasted", "preprandial"}
     after = words & {"post", "after", "stimulated", "postprandial"}
     if "cortisol" in words and "creatinine" not in words:
@@ -101,6 +103,8 @@ def _by_keyword(words: frozenset[str]) -> str | None:
         return "cortisol_post_acth" if after else None
     if "bile" in words and (before or after):
         return "bile_acids" if before else "bile_acids_post"
+    if sediment := words & {"casts", "crystals"}:
+        return f"urine_{min(sediment)}"
     named = {key for spelling, key in _infections() if spelling <= words}
     return named.pop() if len(named) == 1 else None
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ohmyvet.labs.analytes import identify
 from ohmyvet.labs.rows import Row
-from ohmyvet.labs.tables import Header, cell_tokens, read_cells, role_of, split_cells, split_unit
+from ohmyvet.labs.tables import Header, read_cells, role_of, split_cells, split_unit
 from ohmyvet.labs.tokens import VALUE_KINDS, tokenize
 
 _DESCRIBING = ("unit", "range", "low", "high", "flag")
@@ -61,28 +61,22 @@ def _describes(cells: Sequence[str], known: Sequence[int]) -> str | None:
     if known[0] > 0 and (role := role_of(cells[0])) in _DESCRIBING:
         return role
     kinds = {token.kind for at in known for token in tokenize(cells[at])[:1]}
-    return (
-        "unit"
-        if kinds == {"unit"}
-        else "range"
-        if "range" in kinds and "number" not in kinds
-        else None
-    )
+    if kinds == {"unit"}:
+        return "unit"
+    return "range" if "range" in kinds and "number" not in kinds else None
 
 
 def _sample(
     names: Sequence[str], cells: Sequence[str], described: dict[str, list[str]], first: int
 ) -> list[Row]:
-    header = Header("", ("",) * (3 + len(described)), ("subject", "value", "unit", *described))
+    roles = ("subject", "value", "unit", *described)
+    header = Header("", ("",) * len(roles), roles)
     doubt = "the row has more cells than there are headings" if any(cells[len(names) :]) else None
     rows = []
     for at in range(first, len(names)):
-        if (
-            names[at]
-            and cells[at]
-            and (identify(split_unit(names[at])[0]) or cell_tokens(cells[at])[0].kind == "number")
-        ):
+        name, cell = names[at], cells[at]
+        if name and cell and (identify(split_unit(name)[0]) or _has_value(cell)):
             unit = cells[at + 1] if names[at + 1 : at + 2] == [""] else ""
-            column = [names[at], cells[at], unit, *(line[at] for line in described.values())]
+            column = [name, cell, unit, *(line[at] for line in described.values())]
             rows += [replace(row, doubt=doubt or row.doubt) for row in read_cells(header, column)]
     return rows

@@ -22,13 +22,21 @@ def read_rows(lines: Sequence[str]) -> list[Row]:
     specimen = None
     for item in _scan(lines):
         if isinstance(item, str):
-            if len(item.split()) <= _MAX_HEADING_WORDS:
+            if len(item.split(maxsplit=_MAX_HEADING_WORDS)) <= _MAX_HEADING_WORDS:
                 specimen = specimen_named(item) or specimen
             continue
         if specimen == "urine" and _only_in_blood(item.name):
             specimen = None
-        rows.append(replace(item, specimen=item.specimen or specimen))
+        row = replace(item, specimen=item.specimen or specimen)
+        if row.specimen == "urine" or not _describes_the_patient(row):
+            rows.append(row)
     return rows
+
+
+def _describes_the_patient(row: Row) -> bool:
+    """Outside a urinalysis, a colour is the coat's."""
+    everyday = row.name.lower() in ("color", "colour", "appearance", "blood", "culture")
+    return everyday and not row.ranges and not (row.value and "+" in row.value.text)
 
 
 def _only_in_blood(name: str) -> bool:
@@ -46,7 +54,7 @@ def _scan(lines: Sequence[str]) -> Iterator[Row | str]:
         rows, taken = ([], 1) if heading else _tabled(lines, index, header)
         if heading or rows:
             yield from _untabled(lines, range(unclaimed, index), header)
-            yield from rows or [line[: len(heading.headings[0]) + 2] if heading else ""]
+            yield from heading.headings[:1] if heading else rows
             header = heading or header
             unclaimed = index + taken
         index += taken
@@ -75,7 +83,7 @@ def _untabled(lines: Sequence[str], indexes: range, header: Header | None) -> It
         first, last = min(passage.lines), max(passage.lines)
         rows = _read_passage(lines, passage, columns, among_results=first - last_result <= 2)
         if len(rows) == 1 and rows[0].line == first + 1:
-            rows = [_unwrapped(lines, rows[0], above=spare == first - 1)]
+            rows = [_unwrapped(lines, rows[0], spare_above=spare == first - 1)]
         if rows:
             last_result = last
             yield from rows
@@ -117,22 +125,21 @@ def _read_passage(
     ]
 
 
-def _unwrapped(lines: Sequence[str], row: Row, *, above: bool) -> Row:
+def _unwrapped(lines: Sequence[str], row: Row, *, spare_above: bool) -> Row:
     """The row with the rest of its name, where that is alone on the line above or below."""
-    known = identify(row.name)
-    if above:
-        name = f"{lines[row.line - 2].strip()[:80]} {row.name}"
-        if (
-            identify(name) not in (None, known)
-            and not specimen_named(lines[row.line - 2][:80])
-            and not identify(lines[row.line - 2][:80])
-        ):
-            quote = "\n".join(lines[row.line - 2 : row.last_line]).strip()
-            return replace(row, name=name, line=row.line - 1, quote=quote)
-    below = lines[row.last_line].strip()[:80] if row.last_line < len(lines) else ""
-    if below and len(below.split()) <= 3 and not (identify(below) or specimen_named(below)):
-        name = f"{row.name} {below}"
-        if identify(name) not in (None, known) and not read_text(below, among_results=True):
-            quote = "\n".join(lines[row.line - 1 : row.last_line + 1]).strip()
-            return replace(row, name=name, last_line=row.last_line + 1, quote=quote)
+    above = lines[row.line - 2] if spare_above else ""
+    below = lines[row.last_line] if row.last_line < len(lines) else ""
+    for part, name, line, last_line in (
+        (above, f"{above.strip()} {row.name}", row.line - 1, row.last_line),
+        (below, f"{row.name} {below.strip()}", row.line, row.last_line + 1),
+    ):
+        if _is_name_part(part) and identify(name) not in (None, identify(row.name)):
+            quote = "\n".join(lines[line - 1 : last_line]).strip()
+            return replace(row, name=name, line=line, last_line=last_line, quote=quote)
     return row
+
+
+def _is_name_part(line: str) -> bool:
+    if not 0 < len(line.split(maxsplit=3)) <= 3 or len(line) > _MAX_QUOTED_ROW_CHARS:
+        return False
+    return not (identify(line) or specimen_named(line) or read_text(line, among_results=True))

@@ -1,4 +1,4 @@
-"""Which lines belong together: a result's cells one to a line, a wrapped name, a wrapped sentence."""
+"""Which lines belong together: a result's cells one to a line, or a wrapped sentence."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from ohmyvet.labs.tables import split_cells
 from ohmyvet.labs.tokens import VALUE_KINDS, tokenize
 from ohmyvet.labs.vocabulary import SENTENCE_WORDS, plain_words
 
-_MAX_CELLS = 12
+_MAX_LINES = 30
 _MAX_ROW_CHARS = 300
 
 
@@ -27,14 +27,15 @@ class Passage:
 def passages(lines: Sequence[str], indexes: range) -> Iterator[Passage]:
     """The passages among lines that no table has claimed."""
     filled = [index for index in indexes if lines[index].strip()]
-    for stacked, run in groupby(_gathered(lines, filled), key=lambda passage: passage.stacked):
-        yield from _realigned(lines, list(run)) if stacked else run
+    for stacked, group in groupby(_gathered(lines, filled), key=lambda passage: passage.stacked):
+        run = list(group)
+        yield from _realigned(lines, run) if stacked else run
 
 
 def as_columns(line: str) -> str:
     """A line of a table without headings, with tabs in place of its commas or semicolons."""
     for delimiter in ";,":
-        if delimiter not in line or len(line) > _MAX_ROW_CHARS:
+        if delimiter not in line or "\n" in line or len(line) > _MAX_ROW_CHARS:
             continue
         cells = [cell for cell in split_cells(line, delimiter) if cell]
         kinds = [_kinds(cell) for cell in cells]
@@ -58,13 +59,11 @@ def _gathered(lines: Sequence[str], filled: Sequence[int]) -> Iterator[Passage]:
         members = [filled[at]]
         held = _kinds(lines[filled[at]])
         stacked = "word" not in held or not held & {"value", "range"}
-        for ahead in range(at + 1, len(filled)):
-            index, last = filled[ahead], members[-1]
+        for index in filled[at + 1 : at + _MAX_LINES]:
+            last = members[-1]
             if index == last + 1 and _wraps(lines[last], lines[index]):
                 stacked = False
-            elif index > last + 2 or len(members) > _MAX_CELLS:
-                break
-            elif not _completes(held, lines[index], stacked=stacked):
+            elif index > last + 2 or not _completes(held, lines[index], stacked=stacked):
                 break
             members.append(index)
             held |= _kinds(lines[index])
@@ -75,6 +74,8 @@ def _gathered(lines: Sequence[str], filled: Sequence[int]) -> Iterator[Passage]:
 def _wraps(line: str, following: str) -> bool:
     """Whether a sentence runs on from one line to the next."""
     line, following = line.strip(), following.strip()
+    if line.rfind("(") > line.rfind(")") and re.match(r"[^(]{0,30}\)", following):
+        return True
     if len(line) < 40 or GAP.search(line) or GAP.search(following) or line[-1] in ".:!?":
         return False
     if not SENTENCE_WORDS.intersection(plain_words(line)) or re.match(

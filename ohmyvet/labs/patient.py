@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ohmyvet.messages.labs import Species
@@ -23,7 +23,7 @@ _ANIMAL = re.compile(rf"\b(?:({_DOG}|{_DOG_BREEDS})|{_CAT}|{_CAT_BREEDS})\b", re
 _SEPARATOR = r"[\s:=,;|*\"]{1,40}+"
 _SEX = re.compile(
     r"\b(?:(?P<female>female|bitch|hembra|f[eê]mea|femelle|weiblich|(?-i:FS|FN|SF|FI|FE|F/[SNI]))"
-    r"|male|macho|m[aâ]le|männlich|(?-i:MN|MC|NM|CM|MI|ME|M/[NCI]))\b",
+    r"|male|macho|m[aâ]le|männlich|(?-i:MN|MC|NM|CM|MI|ME|M/[NCI]))\b(?! \d{5})",
     re.IGNORECASE,
 )
 _NEUTERED = re.compile(
@@ -39,7 +39,12 @@ _AGE = re.compile(
     rf"|{_SPAN}(?:(y|m|w)(?:ears?|rs?|onths?|os?|eeks?|ks?)[ -]old\b|(y)(?:/o|\.o\.|o\b))",
     re.IGNORECASE,
 )
-_YEARS = re.compile(rf"{_SPAN}(y|a|m|w)(?:ears?|rs?|[nñ]os|onths?|eeks?)?\b", re.IGNORECASE)
+# An item of a signalment, as against "vomiting for 2 weeks".
+_AGE_ITEM = re.compile(
+    rf"(?:^|[,:;|(*\t] ?){_SPAN}(y|a|m|w)(?:ears?|rs?|[nñ]os|onths?|os?|eeks?|ks?)?"
+    r"(?= ?[,;|)]|\.?$| (?:male|female|spayed|neutered|(?-i:[FM][SNCI])\b))",
+    re.IGNORECASE,
+)
 _SPECIES_FIELD = re.compile(
     rf"\b(?:species|esp[eé]cie|espèce|tierart|breed|raza|raça)(?:/breed)?{_SEPARATOR}",
     re.IGNORECASE,
@@ -50,6 +55,11 @@ _OTHER_ANIMAL = re.compile(
     r"\b(?:another|other|second|housemate|household|neighbou?r\w*|lives? with|living with|shares?"
     r"|also (?:has|have|owns?|keeps?)|(?:bitten|attacked|chased) by|fight|contact|littermates?"
     r"|sibling|mother|dam|sire|mated|bred|donor|owner's|family's)\b",
+    re.IGNORECASE,
+)
+# "He chased a female cat" describes another animal; "Mia is a female cat" does not.
+_AS_OBJECT = re.compile(
+    r"\b(?!(?:is|was|in|of|referring|examined)\b)[a-z]+ (?:an?|the|his|her|their) (?:\w+ ){0,2}$",
     re.IGNORECASE,
 )
 # "Canine" also names tests, teeth and reference ranges, and "cat" names food.
@@ -77,17 +87,21 @@ def species_named(text: str) -> Species | None:
     return None if found is None else "dog" if found[1] else "cat"
 
 
+def about_the_patient(clause: str) -> str:
+    """The clause up to where it turns to another animal."""
+    other = _OTHER_ANIMAL.search(clause)
+    return clause[: other.start()] if other else clause
+
+
 def statements(text: str) -> Iterator[Statement]:
     """Labelled fields and signalments. A passing mention of an animal is neither."""
     lines = text.split("\n")
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         for clause in re.split(r"(?<=[a-z]{3}\.) ", _with_values(line, following)):
             clause = clause.strip()[:_MAX_CLAUSE_CHARS]
-            other = _OTHER_ANIMAL.search(clause)
             labelled = _SPECIES_FIELD.search(clause) or _SEX_FIELD.search(clause)
-            own = clause[: other.start()] if other and not labelled else clause
-            for found in _described(own):
-                yield found if found.quote in line else _quoting(found, following)
+            for found in _described(clause if labelled else about_the_patient(clause)):
+                yield found if found.quote in line else replace(found, quote=following.strip())
 
 
 def passing_species(text: str) -> Species | None:
@@ -101,15 +115,13 @@ def passing_species(text: str) -> Species | None:
     return named.pop() if len(named) == 1 else None
 
 
-def _quoting(found: Statement, line: str) -> Statement:
-    return Statement(line.strip(), found.species, found.sex, found.neutered, found.age_years)
-
-
 def _with_values(line: str, following: str) -> str:
     """A line of headings such as `Species,Sex,Age` joined, cell by cell, to the line under it."""
     if len(line) > _MAX_CLAUSE_CHARS or not re.search(r"(?i)\b(?:species|sex)\b", line):
         return line
-    if _ANIMAL.search(line) or _SEX.search(line):
+    if _ANIMAL.search(line) or _SEX.search(line) or _SPECIES_FIELD.search(following):
+        return line
+    if not (_ANIMAL.search(following) or _SEX.search(following)):
         return line
     headings, cells = (re.split(r"[,;\t|]| {2,}", each.strip()) for each in (line, following))
     if len(headings) != len(cells):
@@ -121,21 +133,19 @@ def _described(clause: str) -> Iterator[Statement]:
     age = _AGE.search(clause)
     sex = _SEX.search(clause)
     animals = [
-        found[0]
+        found
         for found in _ANIMAL.finditer(clause)
         if not _NOT_THE_PATIENT.match(clause, found.end())
     ]
-    signalment = bool(
-        _PATIENT_FIELD.match(clause) or [bool(age), bool(sex), bool(animals)].count(True) > 1
-    )
+    marks = [found.start() for found in (age, sex, *animals[:1]) if found]
+    described = len(marks) > 1 and not _AS_OBJECT.search(clause[: min(marks)])
+    signalment = described or _PATIENT_FIELD.match(clause) is not None
     fields = [
         species
         for field in _SPECIES_FIELD.finditer(clause)
         if (species := species_named(" ".join(clause[field.end() :].split()[:3])))
     ]
-    species = list(dict.fromkeys(fields)) or [
-        species_named(animals[0]) if animals and signalment else None
-    ]
+    named = species_named(animals[0][0]) if animals and signalment else None
     sex_field = _SEX_FIELD.search(clause)
     stated: Sex | None = None
     if sex_field and (letter := re.match(r"[FM]\b", clause[sex_field.end() :])):
@@ -144,8 +154,8 @@ def _described(clause: str) -> Iterator[Statement]:
         stated = "female" if sex["female"] else "male"
     neuter = _NEUTERED.search(clause) if stated or sex_field or signalment else None
     neutered = neuter["intact"] is None if neuter else None
-    years = _years(age or (_YEARS.search(clause) if stated and animals else None))
-    for each in species:
+    years = _years(age or (_AGE_ITEM.search(clause) if signalment or stated else None))
+    for each in dict.fromkeys(fields or [named]):
         if each or stated or neutered is not None or years is not None:
             yield Statement(clause, each, stated, neutered, years)
 

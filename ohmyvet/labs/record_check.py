@@ -1,14 +1,141 @@
-"""`builtin:record`: the record against itself."""
+"""`builtin:record`: the record against itself.
 
+Every check errs toward silence: a false warning teaches users to ignore the true ones.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ohmyvet.labs.blood_count_check import check_blood_counts
+from ohmyvet.labs.magnitudes import figure, impossibility, unit_of_range, unit_of_value
+from ohmyvet.labs.patient import Statement, about_the_patient, species_named
 from ohmyvet.labs.record import Record
+from ohmyvet.labs.results import LOST_MARKS
 from ohmyvet.messages.answers import Critique, Objection
+from ohmyvet.messages.labs import LabResult
+
+# A dog's red cells are about half as large again as a cat's, and no laboratory's ranges overlap.
+_MCV_MIDDLE_FL = {"cat": (38, 54), "dog": (62, 76)}
+_RANGES_FOR = re.compile(
+    r"\b(canine|feline|dog|cat) (?:adult )?ref(?:erence|\.)? (?:range|interval|value)"
+    r"|\b(?:ranges|intervals)(?: are)?(?: for|:| \()\s?(?:adult )?(canine|feline|dog|cat)",
+    re.IGNORECASE,
+)
+_ONLY_IN = {
+    "female": re.compile(r"\b(?:pyometra|uterus|ovar(?:y|ies)|vulva|vaginal?|in heat)\b", re.I),
+    "male": re.compile(r"\b(?:prostate|testicles?|testes|prepuce|penis|scrotum)\b", re.I),
+}
+_WRONG_OPERATION = re.compile(
+    r"\b(?:spayed male|male[ ,(]{1,3}spayed|castrated female|female[ ,(]{1,3}castrated)\b", re.I
+)
 
 
 def check_record(record: Record) -> Critique:
+    faults = [
+        *((row.quote, fault) for row in record.results if (fault := _row_fault(row))),
+        *_lost_marks(record.results),
+        *check_blood_counts(record.results),
+        *_disagreements(record.statements),
+        *_foreign_ranges(record),
+        *_foreign_organs(record),
+    ]
     return Critique(
         objections=tuple(
-            Objection(quote=row.quote, mechanism=f"Flagged {row.flag}, but it is {row.status}.")
-            for row in record.results
-            if row.flag in ("low", "high") and row.status not in (row.flag, "unknown")
+            Objection(quote=quote, kind="truth", mechanism=mechanism)
+            for quote, mechanism in dict.fromkeys(faults)
         )
     )
+
+
+def _row_fault(row: LabResult) -> str | None:
+    if not isinstance(row.value, float):
+        return None
+    if other := unit_of_range(row.analyte, row.high, row.unit):
+        return (
+            f"{row.name} is printed in {row.unit}, but a range of {row.range_text} "
+            f"is the size of one in {other}."
+        )
+    if not row.comparator and (why := impossibility(row.analyte, row.value, row.unit)):
+        other = unit_of_value(row.analyte, row.value)
+        cause = f"It would be possible in {other}." if other else "A digit or mark may be wrong."
+        return f"{row.name}: {why}. {cause}"
+    return _flag_fault(row, row.value)
+
+
+def _flag_fault(row: LabResult, value: float) -> str | None:
+    # A value printed at its limit may have been flagged before it was rounded.
+    if not row.flag or row.status in (row.flag, "unknown") or value in (row.low, row.high):
+        return None
+    if row.flag == "abnormal" and row.status != "normal":
+        return None
+    place = {"low": "below", "normal": "within", "high": "above"}[row.status]
+    shown = f"{row.comparator or ''}{figure(value)}"
+    return f"{row.name} is flagged {row.flag}, but {shown} is {place} its range, {row.range_text}."
+
+
+def _lost_marks(results: Sequence[LabResult]) -> Iterator[tuple[str, str]]:
+    if doubted := [row for row in results if row.doubt == LOST_MARKS]:
+        yield (
+            doubted[0].quote,
+            f"No value has a decimal mark, though the ranges do, and several are impossible: "
+            f"{LOST_MARKS}. {len(doubted)} results are not judged.",
+        )
+
+
+def _disagreements(stated: Sequence[Statement]) -> Iterator[tuple[str, str]]:
+    for facts in (
+        [(each.species, each.quote) for each in stated if each.species],
+        [(each.sex, each.quote) for each in stated if each.sex],
+    ):
+        for fact, quote in [each for each in facts if each[0] != facts[0][0]][:1]:
+            yield (
+                quote,
+                f'The patient is given as {fact} here, and as {facts[0][0]} in "{facts[0][1]}".',
+            )
+    for each in stated:
+        if found := _WRONG_OPERATION.search(each.quote):
+            yield each.quote, f'"{found[0]}" names an operation on the other sex.'
+
+
+def _foreign_ranges(record: Record) -> Iterator[tuple[str, str]]:
+    if record.species is None:
+        return
+    other = "dog" if record.species == "cat" else "cat"
+    least, most = _MCV_MIDDLE_FL[other]
+    for row in record.results:
+        if (
+            row.analyte == "mcv"
+            and row.low
+            and row.high
+            and least <= (row.low + row.high) / 2 <= most
+        ):
+            yield (
+                row.quote,
+                f"The patient is a {record.species}, but an MCV range of {row.range_text} is a "
+                f"{other}'s. The other ranges may be a {other}'s too.",
+            )
+    named = {
+        species_named(found[1] or found[2]): line.strip()
+        for document in record.documents
+        for line in document.lines
+        for found in _RANGES_FOR.finditer(line)
+    }
+    if list(named) == [other]:
+        yield named[other], f"The patient is a {record.species}, but these ranges are a {other}'s."
+
+
+def _foreign_organs(record: Record) -> Iterator[tuple[str, str]]:
+    if record.sex is None:
+        return
+    other = "male" if record.sex == "female" else "female"
+    for document in record.documents:
+        for line in document.lines:
+            own = about_the_patient(line)
+            found = _ONLY_IN[other].search(own)
+            # "A female in heat lives next door" is about another animal.
+            if found and not re.search(rf"(?i)\b(?:{other}s?|bitch|queen|not?|n/a)\b", own):
+                yield (
+                    line.strip(),
+                    f'The patient is {record.sex}, but "{found[0]}" is said of a {other}.',
+                )
+                return

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ohmyvet.labs.analytes import CELL_COUNTS, identify
 from ohmyvet.labs.layouts import read_rows
-from ohmyvet.labs.magnitudes import impossibility
+from ohmyvet.labs.magnitudes import impossibility, size_doubt
 from ohmyvet.labs.numerals import decimal_mark, numerals, row_mark
 from ohmyvet.labs.patient import species_named, statements
 from ohmyvet.labs.rows import Row
@@ -26,7 +26,7 @@ from ohmyvet.labs.tokens import split_comparator
 from ohmyvet.labs.units import standard_unit
 from ohmyvet.labs.vocabulary import FLAGS
 from ohmyvet.messages.documents import Document
-from ohmyvet.messages.labs import LabResult, Species
+from ohmyvet.messages.labs import Comparator, LabResult, Species
 
 LOST_MARKS = "the report's values seem to have lost their decimal marks"
 
@@ -86,12 +86,12 @@ def _result(row: Row, report_mark: str | None, file: str) -> LabResult:
         judged = Judgement(flag)
     if flag == "abnormal" and report_mark == "," and "(A)" in row.quote and judged.status != "low":
         flag = "high"  # Portuguese: alto.
-    numeric = row.value is not None and row.value.kind in ("number", "bound")
+    numeric = value is not None and not row.doubt and row.value and row.value.kind != "titre"
     return LabResult(
         name=row.name,
         analyte=analyte,
-        value=value if numeric and value is not None and not row.doubt else _printed(row),
-        comparator=comparator if numeric and value is not None and not row.doubt else None,  # type: ignore[arg-type]
+        value=value if numeric else _printed(row),
+        comparator=comparator if numeric else None,
         unit=unit or None,
         low=limits.low if limits else None,
         high=limits.high if limits else None,
@@ -110,7 +110,7 @@ def _printed(row: Row) -> str | None:
     return row.value.text if row.value and row.value.kind != "missing" else None
 
 
-def _value(row: Row, mark: str | None) -> tuple[str | None, float | None]:
+def _value(row: Row, mark: str | None) -> tuple[Comparator | None, float | None]:
     if row.value is None or row.value.kind not in ("number", "bound", "titre"):
         return None, None
     comparator, rest = split_comparator(row.value.text)
@@ -160,11 +160,10 @@ def _judge(
     if value is None:
         return _judge_text(row.name, kind, text, limits)
     judged = judge_number(value, comparator, limits)
-    impossible = None if comparator or kind == "titre" else impossibility(analyte, value, unit)
-    # A range that is as impossible as its value shows a misprinted unit, and still rules.
-    if impossible and not (limits.high and impossibility(analyte, limits.high, unit)):
-        return unknown(impossible) if judged.status != "normal" else judged
-    return judged
+    if judged.status == "normal" or comparator or kind == "titre":
+        return judged
+    doubt = size_doubt(analyte, value, unit, limits.high)
+    return unknown(doubt) if doubt else judged
 
 
 def _judge_text(name: str, kind: str, text: str, limits: Limits) -> Judgement:
@@ -175,19 +174,18 @@ def _judge_text(name: str, kind: str, text: str, limits: Limits) -> Judgement:
     if re.search(r"(?i)\bDEA\b|blood (?:type|group)", name):
         return unknown("a blood type is neither normal nor abnormal")
     if kind == "word":
-        return unknown(f"'{text}' cannot be read as a result")
+        return unknown(f"'{text}' is neither a number nor a grade")
     return judge_word(text, limits)
 
 
 def _doubting_lost_marks(rows: Sequence[Row], results: list[LabResult]) -> list[LabResult]:
     """Once `28,2` has become `282` in several rows, a plausible `17` may have been `1,7`."""
-    measured = [
-        (row, result)
-        for row, result in zip(rows, results, strict=True)
-        if isinstance(result.value, float)
-    ]
-    impossible = sum("possible" in (result.doubt or "") for _, result in measured)
-    marked = any(re.search("[.,]", _printed(row) or "") for row, _ in measured)
+    impossible = sum(
+        impossibility(result.analyte, result.value, result.unit) is not None
+        for result in results
+        if isinstance(result.value, float) and result.status == "unknown"
+    )
+    marked = any(re.search(r"[.,]\d", _printed(row) or "") for row in rows)
     if marked or impossible < _IMPOSSIBLE_VALUES_THAT_SHOW_LOST_MARKS:
         return results
     return [

@@ -76,7 +76,9 @@ def in_order(name: str, tokens: Sequence[Token]) -> Row:
 def _is_range(token: Token, row: Row, *, labelled: bool) -> bool:
     if token.kind == "range":
         return True
-    if row.value is None or (row.ranges and not labelled):
+    if row.value is None:
+        return bool(row.ranges) and grade_of(token.text) == 0
+    if row.ranges and not labelled:
         return False
     if token.kind == "grade":
         expected = token.text.lower()

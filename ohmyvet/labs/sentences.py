@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ohmyvet.labs import vocabulary as words
-from ohmyvet.labs.analytes import FLUID_WORDS, URINE_WORDS, identify
-from ohmyvet.labs.rows import Row, assemble
+from ohmyvet.labs.analytes import FLUID_WORDS, identify
+from ohmyvet.labs.rows import Interval, Row, assemble
 from ohmyvet.labs.specimens import specimen_named
 from ohmyvet.labs.tokens import VALUE_KINDS, Token, tokenize
 
@@ -17,9 +17,8 @@ _MAX_READING_TOKENS = 40
 _CONTEXT_CHARS = 160
 _FIGURES = VALUE_KINDS | {"range"}
 _PHONE = re.compile(r"\d{3}\)? \d{3}-\d{4}|\d \d{4,5}-\d{4}")
+_POSTCODE = re.compile(r"\d{5}")
 _DECORATION = ' \t\n.:=|*_"-–—•·…([,'
-# Outside a urinalysis, these are the patient's colour and appearance.
-_EVERYDAY = frozenset({"color", "colour", "appearance", "blood", "culture", "clarity"})
 _NOT_BLOOD = FLUID_WORDS | {"vitamin", "excretion", "fecal", "faecal", "dietary", "oral", "free"}
 
 
@@ -59,7 +58,7 @@ def read_text(text: str, columns: Sequence[str] = (), *, among_results: bool) ->
     if len(found) == 1 and _is_bare(found[0].row) and len(found[0].row.name) <= 2:
         # "P 120" among vital signs and "CA 90210" in an address are not results.
         alone = not any(token.kind == "word" for token in tokenize(text)[1:])
-        return found if alone else []
+        return found if alone or re.search(r"\d[.,]\d", text[found[0].start : found[0].end]) else []
     return found or _described(text, among_results)
 
 
@@ -93,7 +92,6 @@ def _phrases(text: str) -> Iterator[_Phrase]:
             named = True
         elif not named and token.kind not in ("grade", "flag", "unit"):
             begin = at
-    return
 
 
 def _starts_reading(text: str, tokens: Sequence[Token], at: int, begin: int) -> bool:
@@ -105,80 +103,95 @@ def _starts_reading(text: str, tokens: Sequence[Token], at: int, begin: int) -> 
         return token.text != "A" and after is not None and after.kind in _FIGURES
     if after is None or after.kind != "word" or text[token.end : after.start] not in (" ", "-"):
         return True
-    if token.kind == "number" and len(token.text) == 1:
-        # The digit of "Alpha 1 globulin" is part of a name; that of "Casts 0 WBC 2" is not.
+    if (token.kind == "number" and len(token.text) == 1) or token.text.lower() in words.AMOUNTS:
+        # "Alpha 1 globulin" is all name, but "Bacteria many rods" is a name and a result.
         return identify(text[tokens[max(begin, at - 3)].start : token.start]) is not None
-    return token.kind != "flag" and token.text.lower() not in words.AMOUNTS
+    return token.kind != "flag"
 
 
 def _reading_end(text: str, tokens: Sequence[Token], start: int) -> int:
-    end = start + 1
-    while end < min(len(tokens), start + _MAX_READING_TOKENS):
-        token, ahead = tokens[end], [after.kind for after in tokens[end + 1 : end + 3]]
-        if token.kind == "pause":
-            goes_on = ahead[:1] in (["label"], ["range"], ["species"], ["unit"]) or (
-                ahead[:1] in (["flag"], ["grade"], ["bound"]) and ahead[1:] != ["word"]
-            )
-        elif token.kind == "word":
-            goes_on = _is_odd_unit(text, tokens[end - 1], token, ahead)
-        else:
-            goes_on = token.kind != "date" and (
-                token.kind != "stop"
-                or tokens[end - 1].kind == "unit"
-                and ahead[:1] == ["flag"]
-                and ahead[1:] != ["word"]
-            )
-        # The % of "% Monocytes" begins the next name.
-        if not goes_on or (token.text == "%" and text[token.end : token.end + 1].isalpha()):
-            break
-        end += 1
-    return end
+    limit = min(len(tokens), start + _MAX_READING_TOKENS)
+    return next((at for at in range(start + 1, limit) if not _goes_on(text, tokens, at)), limit)
 
 
-def _is_odd_unit(text: str, before: Token, word: Token, ahead: Sequence[str]) -> bool:
+def _goes_on(text: str, tokens: Sequence[Token], at: int) -> bool:
+    """Whether the token still belongs to the reading before it."""
+    token, before = tokens[at], tokens[at - 1]
+    following, beyond, *_ = [*(after.kind for after in tokens[at + 1 : at + 3]), "", ""]
+    if token.kind == "pause":
+        closing = following in ("flag", "grade", "bound") and beyond != "word"
+        return closing or following in ("label", "range", "species", "unit")
+    if token.kind == "word":
+        return _is_odd_unit(text, before, token, following)
+    if token.kind == "stop":
+        return before.kind == "unit" and following in ("flag", "label") and beyond != "word"
+    # The % of "%Monocytes" begins the next name.
+    return token.kind != "date" and not (
+        token.text == "%" and text[token.end : token.end + 1].isalpha()
+    )
+
+
+def _is_odd_unit(text: str, before: Token, word: Token, following: str) -> bool:
     """An unfamiliar word where a unit belongs."""
     if before.kind not in (*_FIGURES, "flag") or identify(word.text):
         return False
     if "/" in word.text:
         return not word.text.lower().endswith(("/kg", "/day", "/min", "/h", "/hr", "/lb"))
     apart = GAP.search(text, word.end, word.end + 3) or word.text.lower() in ("ratio", "index")
-    return bool(apart) and ahead[:1] == ["range"] and before.kind != "range"
+    return bool(apart) and following == "range" and before.kind != "range"
 
 
 def _read_phrase(phrase: _Phrase, columns: Sequence[str], among_results: bool) -> list[Found]:
-    text, lead = phrase.text, list(phrase.lead)
-    units: list[Token] = []
-    linked = False
-    while lead and (lead[-1].kind != "word" or lead[-1].text.lower() in words.LINKS):
-        last = lead[-1]
-        if last.text == "%" or (last.kind in ("flag", "grade") and _closes(text, last)):
-            break
-        if last.kind == "stop" and not GAP.match(text, last.end):
-            return []
-        if last.text == "A":
-            break
-        units += [last] if lead.pop().kind == "unit" else []
-        linked = linked or last.kind == "word"
+    text = phrase.text
+    lead, between = _parted(text, phrase.lead)
+    if any(token.kind == "stop" and not GAP.match(text, token.end) for token in between):
+        return []
     if not lead:
         return []
     start = _name_start(text, lead)
-    name = _name(text, start, lead[-1].end)
     opening = text[max(0, start - _CONTEXT_CHARS) : start]
-    prose = (
-        linked
-        or phrase.runs_on
-        or not (phrase.first or GAP.search(opening[-3:]))
-        or (start > lead[0].start and not re.search(r"[:\t|] *$|  $", opening))
-    )
-    rows = assemble(name, [*units, *_reading(phrase)], () if prose else columns)
-    if rows[0].value is None and not rows[0].ranges and rows[0].flag and not prose:
+    linked = any(token.kind == "word" for token in between)
+    begins_cell = GAP.search(opening[-3:]) or (phrase.first and opening.rstrip("* ").endswith(":"))
+    begins_row = begins_cell or (phrase.first and start == lead[0].start)
+    prose = linked or phrase.runs_on or not begins_row
+    tokens = [token for token in between if token.kind == "unit"] + _reading(phrase)
+    rows = assemble(_name(text, start, lead[-1].end), tokens, () if prose else columns)
+    if rows[0].value is None and phrase.reading[0].kind == "flag" and not prose:
         rows = [replace(rows[0], value=phrase.reading[0])]
-    end = phrase.reading[-1].end
-    end += _closes(text, phrase.reading[-1])
+    if not prose:
+        rows[0] = _with_worded_value(rows[0], text[start : lead[-1].end])
     if not (_is_stated(rows, phrase, linked) if prose else _is_row(rows[0], phrase, among_results)):
         return []
-    specimen = specimen_named(re.split(r"\. ", opening)[-1])
+    end = phrase.reading[-1].end + _closes(text, phrase.reading[-1])
+    specimen = specimen_named(opening.rpartition(". ")[2])
     return [Found(replace(row, specimen=specimen), start, end) for row in rows]
+
+
+def _with_worded_value(row: Row, printed_name: str) -> Row:
+    """In `Clarity Cloudy Clear`, the name has swallowed the result; the last word is a range."""
+    expected = row.value if row.value and words.grade_of(row.value.text) == 0 else None
+    if identify(row.name) or (row.ranges if expected else row.value):
+        return row
+    for space in re.finditer(r"\s+", printed_name):
+        name, value = _name(printed_name, 0, space.start()), printed_name[space.end() :]
+        if identify(name) or GAP.match(space[0]):
+            ranges = (Interval(expected.text),) if expected else row.ranges
+            return replace(row, name=name, value=Token("word", value, 0, 0), ranges=ranges)
+    return row
+
+
+def _parted(text: str, lead: Sequence[Token]) -> tuple[Sequence[Token], Sequence[Token]]:
+    """The tokens up to the name's last, and those between it and the value: `was`, a unit."""
+
+    def ends_name(token: Token) -> bool:
+        if token.kind == "word":
+            return token.text.lower() not in words.LINKS
+        return token.text in ("%", "A") or (
+            token.kind in ("flag", "grade") and _closes(text, token)
+        )
+
+    end = max((at + 1 for at, token in enumerate(lead) if ends_name(token)), default=0)
+    return lead[:end], lead[end:]
 
 
 def _reading(phrase: _Phrase) -> list[Token]:
@@ -186,17 +199,11 @@ def _reading(phrase: _Phrase) -> list[Token]:
     reading = [
         token._replace(kind="unit") if token.kind == "word" else token for token in phrase.reading
     ]
-    head = reading[0]
-    before = phrase.text[
-        phrase.lead[-1].start - 1
-        if phrase.lead[-1].kind == "label"
-        else head.start - 1 : head.start
-    ]
-    if head.kind in ("range", "bound") and before.startswith(("(", "[")):
-        values = [token for token in reading[1:] if token.kind in VALUE_KINDS]
-        if len(values) == 1:
-            reading.remove(values[0])
-            reading.insert(0, values[0])
+    opener = phrase.lead[-1] if phrase.lead[-1].kind == "label" else reading[0]
+    values = [token for token in reading[1:] if token.kind in VALUE_KINDS]
+    bracketed = phrase.text[opener.start - 1 : opener.start] in ("(", "[")
+    if bracketed and reading[0].kind in ("range", "bound") and len(values) == 1:
+        return values + [token for token in reading if token not in values]
     return reading
 
 
@@ -208,7 +215,9 @@ def _name(text: str, start: int, end: int) -> str:
     name = text[start:end]
     if name.count("(") > name.count(")") and text[end : end + 1] == ")":
         name += ")"
-    return " ".join(name.strip(_DECORATION).replace("**", "").split())
+    name = " ".join(name.strip(_DECORATION).replace("**", "").split())
+    footnoted = re.fullmatch("(.+) [a-h]", name)
+    return footnoted[1] if footnoted and identify(footnoted[1]) and not identify(name) else name
 
 
 def _name_start(text: str, lead: Sequence[Token]) -> int:
@@ -227,8 +236,8 @@ def _name_start(text: str, lead: Sequence[Token]) -> int:
             return lead[at].start
     if sentence or lead[0].text in ("A", "a") or lead[0].kind == "flag":
         for at in range(max(sentence, default=0) + 1, len(lead)):
-            dropped = {token.text.lower() for token in lead[:at]}
-            if not dropped & (_NOT_BLOOD | URINE_WORDS) and identify(text[lead[at].start : end]):
+            dropped = {token.text.lower() for token in lead[max(sentence, default=0) : at]}
+            if not dropped & _NOT_BLOOD and identify(text[lead[at].start : end]):
                 return lead[at].start
     clauses = [at for at in breaks[1:] if lead[at - 1].kind in ("stop", "date")]
     return lead[max(sentence + clauses, default=0)].start
@@ -242,7 +251,7 @@ def _is_bare(row: Row) -> bool:
 
 def _is_stated(rows: Sequence[Row], phrase: _Phrase, linked: bool) -> bool:
     """Whether a sentence reports this patient's result, not a threshold, a dose or an address."""
-    row, known = rows[0], _is_known(rows[0].name)
+    row, known = rows[0], identify(rows[0].name) is not None
     if row.value is None:
         return False
     if any(each.ranges for each in rows) and row.value.kind != "missing":
@@ -257,7 +266,7 @@ def _is_stated(rows: Sequence[Row], phrase: _Phrase, linked: bool) -> bool:
     if _is_bare(row):
         ends = phrase.following and phrase.following.text.lower() in ("and", "with", "but", "on")
         next_name = phrase.following and identify(phrase.following.text)
-        return bool(not phrase.runs_on or ends or next_name) and not row.value.text[4:].isdigit()
+        return bool(not phrase.runs_on or ends or next_name) and not _POSTCODE.match(row.value.text)
     return row.value.kind != "missing"
 
 
@@ -265,7 +274,7 @@ def _is_row(row: Row, phrase: _Phrase, among_results: bool) -> bool:
     """The less a name is known, the more of a result's parts must follow it."""
     if row.value is None and not row.ranges:
         return False
-    if _is_known(row.name) or (among_results and identify(row.name)):
+    if identify(row.name):
         return True
     if not is_name(row.name):
         return False
@@ -287,16 +296,12 @@ def _is_row(row: Row, phrase: _Phrase, among_results: bool) -> bool:
     return tested or bool(row.ranges or row.unit) or (aligned and among_results)
 
 
-def _is_known(name: str) -> bool:
-    return identify(name) is not None and name.lower() not in _EVERYDAY
-
-
 def _described(text: str, among_results: bool) -> list[Found]:
     """A known name with something unreadable beside it, which is listed and not judged."""
     parts = re.split(r"[:\t|]|  ", text.strip(_DECORATION)[:200], maxsplit=1)
     name, value = parts[0].strip(_DECORATION), parts[-1].strip(_DECORATION)
     if len(parts) < 2 or not 0 < len(value.split()) <= 6 or identify(value):
         return []
-    if not (identify(name) if among_results else _is_known(name) and len(name) > 2):
+    if not identify(name) or (len(name) <= 2 and not among_results):
         return []
     return [Found(Row(name, Token("word", " ".join(value.split()), 0, 0)), 0, len(text))]

@@ -39,9 +39,8 @@ def magnitude(text: str, mark: str | None) -> float | None:
 def read_limits(text: str, mark: str | None) -> Limits | None:
     """None if the range cannot be read, or runs backwards."""
     ends = range_ends(text)
-    if (grade := grade_of(ends[1] if ends else text)) is not None and not (
-        ends and ends[1][0] == "+" and to_number(ends[0], mark)
-    ):
+    top = ends[1] if ends else text
+    if to_number(top, mark) is None and (grade := grade_of(top)) is not None:
         return Limits(grade=grade)
     if ends:
         low, high = (to_number(end, mark) for end in ends)
@@ -94,7 +93,7 @@ def judge_band(text: str, limits: Limits) -> Judgement:
     if band is None or band.low is None or band.high is None:
         return unknown(f"'{text}' cannot be read as a count")
     least, most = (judge_number(end, None, limits) for end in (band.low, band.high))
-    if limits.grade == 0 and band.low == 0 or least != most:
+    if least != most:
         return unknown(f"{text} is partly inside the range")
     return least
 
@@ -104,7 +103,7 @@ def judge_word(word: str, limits: Limits) -> Judgement:
     if word.lower() in (*POSITIVE, *REMARKABLE):
         return Judgement("abnormal")
     if grade is None:
-        return unknown(f"'{word}' cannot be read as a result")
+        return unknown(f"'{word}' is neither a number nor a grade")
     if limits.grade is not None:
         return Judgement("high" if grade > limits.grade else "normal")
     if grade == 0:

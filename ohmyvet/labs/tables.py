@@ -10,6 +10,7 @@ from ohmyvet.labs.rows import SEVERAL_VALUES, Interval, Row, assemble, in_order
 from ohmyvet.labs.sentences import is_name
 from ohmyvet.labs.specimens import specimen_named
 from ohmyvet.labs.tokens import DATE, VALUE_KINDS, Token, tokenize
+from ohmyvet.labs.units import UNIT
 from ohmyvet.labs.vocabulary import FLAGS, plain_words
 
 MAX_LINE_CHARS = 5000
@@ -52,7 +53,7 @@ class Header:
 
 
 def split_cells(line: str, delimiter: str) -> list[str]:
-    line = line[:MAX_LINE_CHARS].replace("\r", " ")
+    line = re.sub("[\r\n]", " ", line[:MAX_LINE_CHARS])
     if delimiter == "|":
         cells = line.strip().removeprefix("|").removesuffix("|").split("|")
         return [re.sub(r"^(\*\*|__|`)(.*[^*])\1$", r"\2", cell.strip()) for cell in cells]
@@ -100,7 +101,7 @@ def _roles(cells: Sequence[str], *, spaced: bool) -> tuple[str, ...] | None:
     if any(re.match(r"[<>]? ?\d", cell) and role_of(cell) != "dated" for cell in cells):
         return None
     naming = next((role for role in _NAMING if role in roles), None)
-    measured = {"unit", "range", "low"}.intersection(roles)
+    measured = "unit" in roles or "range" in roles or {"low", "high"} <= set(roles)
     if not measured and naming in (None, "name"):
         return None
     if naming is None and (roles[0] not in ("unknown", "panel") or identify(cells[0])):
@@ -109,7 +110,9 @@ def _roles(cells: Sequence[str], *, spaced: bool) -> tuple[str, ...] | None:
     if "range" in roles:
         # Beside a range, Min and Max are the analyser's limits, and LOW and HIGH head a chart.
         roles = ["other" if role in ("low", "high") else role for role in roles]
-    if "value" not in roles and "dated" not in roles and naming and measured and not spaced:
+    terse = all(len(cell.split()) <= 3 and not cell.endswith(".") for cell in cells)
+    if not {"value", "dated"} & set(roles) and naming and measured and terse and not spaced:
+        # The results may be headed by the patient's name, or by "Day 1" and "Day 3".
         roles = ["value" if r == "unknown" and c else r for r, c in zip(roles, cells, strict=True)]
     roles = _with_latest(roles, cells)
     return tuple(roles) if "value" in roles else None
@@ -165,7 +168,7 @@ def split_unit(heading: str) -> tuple[str, str | None]:
     return heading if last[0].text == "%" else heading[: last[0].start].strip(" ([,"), last[0].text
 
 
-def cell_tokens(cell: str) -> list[Token]:
+def _value_tokens(cell: str) -> list[Token]:
     """A value cell's tokens. A cell that does not begin with a value is one piece of text."""
     tokens = list(tokenize(_ungrouped(cell)))
     head = next((token for token in tokens if token.kind != "flag"), None)
@@ -184,18 +187,14 @@ def _ungrouped(cell: str) -> str:
 
 
 def _rows(name: str, column: dict[str, list[tuple[str, str]]], name_unit: str | None) -> list[Row]:
-    printed = [cell_tokens(cell) for _, cell in column["value"]] or [[]]
+    printed = [_value_tokens(cell) for _, cell in column["value"]] or [[]]
     head = printed[0][0] if len(printed[0]) == 1 else None
     if head and head.kind in ("word", "flag", "range"):
         rows = [Row(name, head)]
     else:
         rows = assemble(name, [token for tokens in printed for token in tokens])
     if len(rows) == 2:
-        return (
-            [*rows[:-1], _with_columns(rows[-1], column, None)]
-            if rows[0].unit == "%"
-            else [_with_columns(rows[0], column, None), rows[1]]
-        )
+        return [row if row.unit == "%" else _with_columns(row, column, None) for row in rows]
     row = replace(rows[0], doubt=SEVERAL_VALUES) if len(printed) > 1 else rows[0]
     heading_unit = split_unit(column["value"][0][0])[1] if column["value"] else None
     return [_with_columns(row, column, name_unit or heading_unit)]
@@ -205,19 +204,17 @@ def _with_columns(row: Row, column: dict[str, list[tuple[str, str]]], unit: str 
     """The row with the unit, range and flag that have columns of their own."""
     units = [text for text in (row.unit, *(cell for _, cell in column["unit"]), unit) if text]
     tokens = [Token("unit", text, 0, 0) for text in units]
-    ranges, doubt = list(row.ranges), row.doubt
+    ranges = list(row.ranges)
     for heading, cell in column["range"] or _limits(column):
         label = species[0] if (species := _SPECIES.search(heading)) else ""
         parts = tokenize(_ungrouped(cell))
         tokens += [token for token in parts if token.kind == "unit"]
-        ranges += _intervals(parts, label)
-        if any(token.kind == "number" for token in parts) and cell != "0":
-            doubt = doubt or f"the range '{cell}' cannot be read"
+        ranges += _intervals(cell, parts, label)
     measured = in_order(row.name, tokens)
     marks = (mark for _, cell in column["flag"] for mark in (*plain_words(cell), cell[0]))
     flag = row.flag or next((mark for mark in marks if mark in FLAGS), None)
     return replace(
-        row, unit=measured.unit, ranges=tuple(ranges), flag=flag, doubt=doubt or measured.doubt
+        row, unit=measured.unit, ranges=tuple(ranges), flag=flag, doubt=row.doubt or measured.doubt
     )
 
 
@@ -229,30 +226,32 @@ def _limits(column: dict[str, list[tuple[str, str]]]) -> list[tuple[str, str]]:
     return [("", ("≥" if low else "≤") + limit if limit[0].isdigit() else limit)] if limit else []
 
 
-def _intervals(tokens: Sequence[Token], label: str) -> list[Interval]:
+def _intervals(cell: str, tokens: Sequence[Token], label: str) -> list[Interval]:
+    if cell == "0":
+        return [Interval("0-0", label)]
+    # A spreadsheet turns 2-12 into a date. The whole cell is kept, to be reported as unreadable.
+    if any(
+        token.kind in ("number", "date", "word") and token.text[0].isdigit() for token in tokens
+    ):
+        return [Interval(cell, label)]
     intervals = []
     for token in tokens:
         if token.kind == "species":
             label = token.text
         elif token.kind in ("range", "bound", "titre", "grade"):
             intervals.append(Interval(token.text, label))
-        elif len(tokens) == 1 and token.text == "0":
-            intervals.append(Interval("0-0", label))
     return intervals
 
 
 def _belongs(row: Row, *, full: bool) -> bool:
+    """Whether this is a row of the table, not a note under it. `full` rows have every cell."""
+    legible = row.value is not None and row.value.kind != "word"
     if identify(row.name):
-        return full or bool(row.ranges) or bool(row.value and row.value.kind != "word")
-    if row.ranges and row.value and row.value.kind != "word" and len(row.name) <= 80:
-        return (
-            is_name(row.name)
-            or is_name(" ".join(plain_words(row.name)[:1]))
-            and bool(row.unit)
-            and "rate" not in row.name.lower()
-        )
+        return full or legible or bool(row.ranges)
+    if legible and row.ranges and re.fullmatch(UNIT, row.unit or "", re.IGNORECASE):
+        return True
     if not is_name(row.name):
         return False
     if row.value is None:
         return bool(row.ranges)
-    return row.value.kind != "word" or (full and len(row.value.text.split()) <= 4)
+    return legible or (full and len(row.value.text.split()) <= 4)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ohmyvet.labs import vocabulary as words
 from ohmyvet.labs.units import UNIT
 from ohmyvet.labs.vocabulary import any_of
+from ohmyvet.messages.labs import Comparator
 
 
 class Token(NamedTuple):
@@ -18,7 +19,7 @@ class Token(NamedTuple):
 
 VALUE_KINDS = frozenset({"number", "bound", "titre", "grade", "missing"})
 
-COMPARATORS = {
+COMPARATORS: dict[str, Comparator] = {
     **dict.fromkeys(("<", "＜", "less than", "below", "under", "inferior a"), "<"),
     **dict.fromkeys(("<=", "=<", "≤", "< or =", "up to", "até", "hasta", "bis"), "<="),
     **dict.fromkeys((">", "＞", "greater than", "more than", "above", "over", "superior a"), ">"),
@@ -68,9 +69,9 @@ _PATTERNS = {
     "comparator": r"[<>≤≥]",
     "word": r"[^\W_](?:[^\W_]|[+#]|[-/'’^](?=[^\W\d_])|(?<=[^\W\d])-(?=\d\b)|\.(?=[^\W_]))*+",
     "pause": r"[,;]",
-    "stop": r"(?<![. ])[.!?](?=\s[^\d\s]|\s?$)",
+    "stop": r"(?<![. ])(?<!spp)(?<!\bsp)[.!?](?=\s[^\d\s(]|\s?$)",
 }
-# Most of a record is plain words, which need not be tried against every pattern.
+# The look-ahead spares white space and rules from being tried against every pattern.
 _TOKEN = re.compile(
     r"(?=[^\s_=|:\"#])(?:"
     + "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items())
@@ -80,7 +81,6 @@ _TOKEN = re.compile(
 _ENDS = re.compile(
     rf"({_NUMBER}(?!\+)|{_GRADE})(?: ?%)?{_DASH}({_NUMBER}|{_GRADE})", flags=re.IGNORECASE
 )
-_BOUND = re.compile(rf"({_COMPARATOR})?\s*(.*)", re.IGNORECASE | re.DOTALL)
 
 
 @lru_cache(maxsize=64)
@@ -102,8 +102,7 @@ def range_ends(text: str) -> tuple[str, str] | None:
     return (ends[1], ends[2]) if ends else None
 
 
-def split_comparator(text: str) -> tuple[str | None, str]:
+def split_comparator(text: str) -> tuple[Comparator | None, str]:
     """`< 0.1` as `<` and `0.1`."""
-    found = _BOUND.fullmatch(text)
-    assert found is not None
-    return COMPARATORS.get((found[1] or "").lower()), found[2]
+    found = re.match(_COMPARATOR, text.lower())
+    return (COMPARATORS[found[0]], text[found.end() :].strip()) if found else (None, text)

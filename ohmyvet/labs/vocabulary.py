@@ -77,7 +77,7 @@ NOT_ANALYTE = re.compile(
     r"|suite|street|road|avenue|ave|box|owner|client|patient|doctor|dr|clinic|hospital|species"
     r"|breed|sex|collected|received|reported|printed|temp|temperature|pulse|hr|rr|crt|bcs|score"
     r"|(?:heart|respiratory|resp) rate|blood pressure|bp|dehydrat\w+|murmur|reflex|response|pain"
-    r"|stage|dose|dosage|hours|open|comments?|notes?|interpretation|history|diet|dextrose|saline)"
+    r"|no|nr|number|stage|dose|dosage|hours|open|comments?|notes?|interpretation|history|diet|dextrose|saline)"
     r"\b(?! ?post)",
     re.IGNORECASE,
 )
@@ -99,7 +99,6 @@ def grade_of(word: str) -> float | None:
     word = word.lower()
     if word in NEGATIVE or word in UNREMARKABLE:
         return 0
-    if "+" in word:
-        digits = word.strip("+ ")
-        return int(digits) if digits.isdecimal() else word.count("+")
+    if pluses := re.fullmatch(r"([1-4])\+|\+([1-4])|\+{1,4}", word):
+        return int(pluses[1] or pluses[2] or len(word))
     return AMOUNTS.get(word)
