@@ -71,6 +71,7 @@ class Progress(Message):
     case: str
     role: Role
     round: int
+    in_flight: int
     seats: tuple[SeatState, ...]
     cost_microusd: int
 

@@ -101,7 +101,7 @@ class Decision(Message):
 
     verdict: Verdict
     reason: str
-    median: float | None
+    median: float | None = None
     blockers: tuple[Item, ...] = ()
     agreed: tuple[Item, ...] = ()
     notes: tuple[Item, ...] = ()

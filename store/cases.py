@@ -86,6 +86,15 @@ def case_lines(database: Database, run: str, limit: int = -1, offset: int = 0) -
     return [CaseLine(*row) for row in rows]
 
 
+def case_states(database: Database, run: str) -> set[CaseState]:
+    rows = database.rows(
+        "SELECT DISTINCT coalesce(state, 'pending') FROM cases"
+        " LEFT JOIN results ON (results.run, case_id) = (cases.run, id) WHERE cases.run = ?",
+        run,
+    )
+    return {state for (state,) in rows}
+
+
 def last_serial(database: Database) -> int:
     return int(database.rows("SELECT coalesce(max(serial), 0) FROM results")[0][0])
 

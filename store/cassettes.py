@@ -125,7 +125,7 @@ def _read(path: Path, kind: type[File]) -> File | None:
         problem = (
             "is in a newer format. Upgrade OhMyVet"
             if newer
-            else f"is damaged ({error.errors()[0]['msg']}). Restore it, or delete and record it again"
+            else f"is damaged ({error.errors()[0]['msg']}). Restore it, or record afresh"
         )
     raise OhMyVetError("cassette", f"The cassette {path} {problem}.")
 

@@ -45,7 +45,9 @@ class Committer:
     async def _insert(self, table: type[Row], rows: list[Row]) -> None:
         # `executemany` would queue for the interpreter's lock once a row.
         places = f"({','.join('?' * len(table._fields))})"
-        sql = f"{_INSERT[table]} ({','.join(table._fields)}) VALUES {','.join([places] * len(rows))}"
+        sql = (
+            f"{_INSERT[table]} ({','.join(table._fields)}) VALUES {','.join([places] * len(rows))}"
+        )
         await self._connection.execute(sql, [value for row in rows for value in row])
 
 

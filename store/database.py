@@ -11,7 +11,7 @@ from typing import Any
 from ohmyvet.errors import OhMyVetError
 
 DEFAULT_PATH = Path(".ohmyvet/ohmyvet.db")
-BUSY_SECONDS = 10.0
+BUSY_SECONDS = 5.0
 
 _APPLICATION_ID = 0x4F4D5654
 _ADVICE = {
@@ -63,7 +63,9 @@ def open_database(path: Path, *, create: bool = False) -> Iterator[Database]:
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)
         target = path if create or path.exists() else ":memory:"
-        connection = sqlite3.connect(target, timeout=BUSY_SECONDS, isolation_level=None)
+        connection = sqlite3.connect(
+            target, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
     except (OSError, sqlite3.Error) as error:
         raise explain(path, error) from error
     with closing(connection):

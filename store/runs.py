@@ -49,6 +49,10 @@ def add_command(database: Database, run: str, live: Live) -> int:
     return int(command)
 
 
+def save_live(database: Database, command: int, live: Live) -> None:
+    database.rows("UPDATE commands SET live = ? WHERE id = ?", live.model_dump_json(), command)
+
+
 def latest_live(database: Database, run: str) -> Live | None:
     rows = database.rows("SELECT live FROM commands WHERE run = ? ORDER BY id DESC LIMIT 1", run)
     return Live.model_validate_json(rows[0][0]) if rows else None

@@ -31,3 +31,13 @@ def apply_edits(document: Document, edits: Sequence[Edit]) -> Applied:
         kept_from = end
     pieces.append(document.text[kept_from:])
     return Applied(text="".join(pieces), applied=tuple(placed.values()), skipped=tuple(skipped))
+
+
+def apply_to_all(documents: Sequence[Document], edits: Sequence[Edit]) -> tuple[Document, ...]:
+    """Each edit is made once, in the first document that holds its quote."""
+    edited = []
+    for document in documents:
+        made = apply_edits(document, edits)
+        edited.append(document.model_copy(update={"text": made.text}))
+        edits = [skipped.edit for skipped in made.skipped if skipped.reason == "quote"]
+    return tuple(edited)

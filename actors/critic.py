@@ -1,0 +1,60 @@
+"""A critic: from file paths, and nothing else, to objections."""
+
+import anyio
+
+from ohmyvet.actors import builtins
+from ohmyvet.actors.consult import CriticFunction, Desk
+from ohmyvet.actors.mailbox import Envelope, Inbox
+from ohmyvet.actors.snapshot import read_snapshot
+from ohmyvet.config.prompting import critic_instructions, files_text
+from ohmyvet.config.settings import BUILTIN_CRITICS
+from ohmyvet.messages.answers import Critique
+from ohmyvet.messages.calls import Failure, Stop
+from ohmyvet.messages.models import Model
+from ohmyvet.messages.plans import Command
+from ohmyvet.messages.requests import Review
+from ohmyvet.messages.verdicts import Heard
+
+
+async def critic(inbox: Inbox[Envelope[Review, Heard | Stop]], desk: Desk, seat: int) -> None:
+    name = desk.plan.critics[seat].name
+    async for request in inbox:
+        answer = await _criticise(request.message, desk, seat)
+        if isinstance(answer, Stop):
+            request.answer(answer)
+            continue
+        desk.tab.mark(seat, "ok" if isinstance(answer, Critique) else "failed")
+        request.answer(
+            Heard(
+                seat=seat,
+                name=name,
+                standing=BUILTIN_CRITICS.get(name, "vote"),
+                critique=answer if isinstance(answer, Critique) else None,
+                failure=answer.message if isinstance(answer, Failure) else None,
+            )
+        )
+
+
+async def _criticise(paths: Review, desk: Desk, seat: int) -> Critique | Failure | Stop:
+    agent = desk.plan.critics[seat]
+    subject, sources = read_snapshot(paths)
+    if isinstance(agent, Model):
+        system = critic_instructions(desk.plan)
+        return await desk.ask_model(agent, seat, system, files_text(subject, sources), Critique)
+    if isinstance(agent, Command):
+        return await desk.ask_program(agent, seat, paths, files_text(subject, sources))
+    if agent.name in BUILTIN_CRITICS:
+        return builtins.criticise(agent.name, subject, sources)
+    return await _call_function(desk.functions.get(agent.name), paths)
+
+
+async def _call_function(function: CriticFunction | None, paths: Review) -> Critique | Failure:
+    if function is None:
+        return Failure(message="it is a Python function: pass it again, from the same program")
+    try:
+        answer = await anyio.to_thread.run_sync(function, paths, abandon_on_cancel=True)
+        critique = Critique.model_validate(answer)
+    except Exception as error:
+        # A user's function is a seat like any other, and its crash costs only that seat.
+        return Failure(message=f"{type(error).__name__}: {error}")
+    return Failure(message="it gave no score") if critique.score is None else critique

@@ -1,0 +1,115 @@
+"""What the rest of a run will cost: from its rates at first, then from what it has cost so far."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from math import ceil
+from typing import NamedTuple
+
+from ohmyvet.messages.cases import CaseResult
+from ohmyvet.messages.plans import Plan, Role
+from ohmyvet.messages.runs import Rate
+
+Step = tuple[Role, int]
+
+_CHANCE_OF_A_REVISION = 0.5
+_ESTIMATE_MARGIN = 1.3
+
+
+class Estimate(NamedTuple):
+    likely_microusd: int = 0
+    worst_microusd: int = 0
+    """Every round, and every call at its cap. Repairs and resends come on top."""
+    ample_microusd: int = 0
+    """A budget that covers the last hold and the error in the estimate."""
+
+
+class Forecast:
+    def __init__(self, plan: Plan, rates: Iterable[Rate]) -> None:
+        self._steps = _steps(plan)
+        self._rates = {(rate.role, rate.seat): rate for rate in rates}
+        self._billed: Counter[tuple[Role, int]] = Counter()
+        self._expected: Counter[tuple[Role, int]] = Counter()
+        self._passed: Counter[Step] = Counter()
+        self._went_on: Counter[Step] = Counter()
+        self._waiting: list[tuple[int, int, frozenset[int]]] = []
+
+    def worst_microusd(self, size_bytes: int) -> int:
+        """Of one whole case."""
+        rates = (rate for role, _ in self._steps for rate in self._rates_of(role))
+        return ceil(sum(rate.worst.at(size_bytes) for rate in rates))
+
+    def least_ceiling_microusd(self, size_bytes: int) -> int:
+        """What a case needs for its draft and its first panel."""
+        writers, critics = self._rates_of("writer"), self._rates_of("critic")
+        draft = sum(rate.likely.at(size_bytes) for rate in writers)
+        panel = sum(rate.worst.at(size_bytes) for rate in critics)
+        return ceil(max(sum(rate.worst.at(size_bytes) for rate in writers), draft + panel))
+
+    def observe(self, size_bytes: int, result: CaseResult) -> None:
+        """Take in one case, finished or not."""
+        for call in result.calls:
+            seat = call.key.role, call.key.seat
+            if (rate := self._rates.get(seat)) and call.capped is None:
+                self._billed[seat] += call.cost_microusd + call.wasted_microusd
+                if call.key.repair == 0:
+                    self._expected[seat] += ceil(rate.likely.at(size_bytes))
+        reached = self._reached(result)
+        for step in self._steps[:reached]:
+            self._passed[step] += 1
+            self._went_on[step] += 1
+        if result.state == "done":
+            self._passed[self._steps[reached]] += 1
+        elif size_bytes:
+            bought = frozenset(
+                call.key.seat
+                for call in result.calls
+                if call.answered and (call.key.role, call.key.round) == self._steps[reached]
+            )
+            self._waiting.append((size_bytes, reached, bought))
+
+    def rest(self) -> Estimate:
+        """Of the unfinished cases among those observed."""
+        likely = worst = ample = largest_hold = 0.0
+        for (size, reached, bought), cases in Counter(self._waiting).items():
+            for chance, rate in self._calls_to_come(reached, bought):
+                hold, typical = rate.worst.at(size), rate.likely.at(size)
+                seat = rate.role, rate.seat
+                seen = self._billed[seat] > 0
+                typical *= self._correction([seat] if self._expected[seat] else self._rates)
+                likely += cases * chance * typical
+                worst += cases * max(hold, typical)
+                ample += cases * (typical * _ESTIMATE_MARGIN if seen else hold)
+                largest_hold = max(largest_hold, hold, typical * _ESTIMATE_MARGIN if seen else 0)
+        return Estimate(ceil(likely), ceil(worst), ceil(ample + largest_hold))
+
+    def _calls_to_come(self, reached: int, bought: frozenset[int]) -> Iterator[tuple[float, Rate]]:
+        chance = 1.0
+        for step in self._steps[reached:]:
+            for rate in self._rates_of(step[0]):
+                if step != self._steps[reached] or rate.seat not in bought:
+                    yield chance, rate
+            if self._passed[step]:
+                chance *= self._went_on[step] / self._passed[step]
+            elif step[0] == "critic":
+                chance *= _CHANCE_OF_A_REVISION
+
+    def _correction(self, seats: Iterable[tuple[Role, int]]) -> float:
+        expected = sum(self._expected[seat] for seat in seats)
+        return sum(self._billed[seat] for seat in seats) / expected if expected else 1
+
+    def _reached(self, result: CaseResult) -> int:
+        """The index of the last step that the case began, as far as its calls show."""
+        begun = [(call.key.role, call.key.round) for call in result.calls] + [result.stopped_at]
+        return max((self._steps.index(step) for step in begun if step in self._steps), default=0)
+
+    def _rates_of(self, role: Role) -> list[Rate]:
+        return [rate for rate in self._rates.values() if rate.role == role]
+
+
+def _steps(plan: Plan) -> list[Step]:
+    steps: list[Step] = [("writer", 0)]
+    if plan.critics:
+        roles: tuple[Role, ...] = ("critic", "reviser") if plan.reviser else ("critic",)
+        rounds = plan.rounds if plan.reviser else 1
+        steps += [(role, number) for number in range(1, rounds + 1) for role in roles]
+    return steps

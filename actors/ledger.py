@@ -1,0 +1,176 @@
+"""The budget's arithmetic: which cases start, and which attempts get a hold. No input or output."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
+from math import ceil
+from typing import Generic, NamedTuple
+
+from ohmyvet.actors.ceiling import Asker, Ceiling, Claim
+from ohmyvet.messages.calls import Stop
+from ohmyvet.messages.money import Close, Hold, Open, Reserve, Reserved, Reuse
+
+OUT_OF_BUDGET = Stop(reason="budget")
+_OVERBILLING_MARGIN = Fraction(5, 4)
+
+
+class Grant(NamedTuple):
+    hold: Hold
+    microusd: int
+
+
+@dataclass(slots=True)
+class _Account(Generic[Asker]):
+    position: int
+    worst_microusd: int
+    ceiling: Ceiling[Asker]
+    asked: bool = False
+    admitted: bool = False
+    refusal: Stop | None = None
+    spent_microusd: int = 0
+
+
+class Ledger(Generic[Asker]):
+    """Requests go in by method, and their answers come out of `rulings`, now or later."""
+
+    def __init__(
+        self,
+        budget_microusd: int,
+        ceiling_microusd: int | None,
+        overbillings: Iterable[tuple[str, int, int]] = (),
+    ) -> None:
+        self.budget_microusd = budget_microusd
+        self.ceiling_microusd = ceiling_microusd
+        self.spent_microusd = self.held_microusd = self.unconfirmed_microusd = 0
+        self.in_flight = 0
+        self._accounts: dict[str, _Account[Asker]] = {}
+        self._touched: dict[str, _Account[Asker]] = {}
+        self._candidates: list[tuple[int, str]] = []
+        self._holds: list[tuple[int, int, Hold, Asker]] = []
+        self._arrivals = count()
+        self._markups: dict[str, Fraction] = {}
+        self._ran_short = False
+        self._running = self._running_worst = self._running_spent = 0
+        self._finished_worst = self._finished_spent = 0
+        for overbilling in overbillings:
+            self._hold_more(*overbilling)
+
+    def open(self, message: Open) -> None:
+        ceiling: Ceiling[Asker] = Ceiling(self.ceiling_microusd)
+        self._accounts[message.case] = _Account(message.position, message.worst_microusd, ceiling)
+
+    def reuse(self, message: Reuse) -> None:
+        ceiling = self._touch(message.case).ceiling
+        ceiling.used_microusd += message.cost_microusd
+        ceiling.arrive(message.party, None)
+
+    def reserve(self, message: Reserve, asker: Asker) -> None:
+        account = self._touch(message.case)
+        account.ceiling.used_microusd += message.lost_microusd
+        wanted = self._marked_up(message.agent, message.quoted_microusd)
+        account.ceiling.arrive(message.party, Claim(asker, wanted))
+        if not account.asked:
+            account.asked = True
+            heapq.heappush(self._candidates, (account.position, message.case))
+
+    def hold(self, message: Hold, asker: Asker) -> None:
+        position = self._accounts[message.key.case].position
+        heapq.heappush(self._holds, (position, next(self._arrivals), message, asker))
+
+    def settle(self, grant: Grant, cost_microusd: int | None) -> None:
+        """An unknown cost stays on the books at the amount held."""
+        self.held_microusd -= grant.microusd
+        self.in_flight -= 1
+        if cost_microusd is None:
+            self.unconfirmed_microusd += grant.microusd
+        else:
+            self.spent_microusd += cost_microusd
+            if cost_microusd > grant.hold.quoted_microusd:
+                self._hold_more(grant.hold.agent, grant.hold.quoted_microusd, cost_microusd)
+        used = grant.microusd if cost_microusd is None else cost_microusd
+        account = self._touch(grant.hold.key.case)
+        account.ceiling.release(grant.hold.reserved_microusd, used)
+        account.spent_microusd += used
+        self._running_spent += used
+
+    def close(self, message: Close) -> None:
+        account = self._accounts.pop(message.case)
+        if not account.admitted:
+            return
+        self._running -= 1
+        self._running_worst -= account.worst_microusd
+        self._running_spent -= account.spent_microusd
+        if message.finished:
+            self._finished_worst += account.worst_microusd
+            self._finished_spent += account.ceiling.used_microusd
+
+    def rulings(self, stop: Stop | None) -> Iterator[tuple[Asker, Reserved | Grant | Stop]]:
+        """Every answer that can be given now. With a `stop`, each is a refusal."""
+        yield from self._rule_on_holds(stop)
+        self._admit(stop)
+        while self._touched:
+            _, account = self._touched.popitem()
+            if account.admitted:
+                yield from account.ceiling.rulings()
+            elif account.refusal:
+                yield from account.ceiling.refusals(account.refusal)
+
+    def _rule_on_holds(self, stop: Stop | None) -> Iterator[tuple[Asker, Grant | Stop]]:
+        while self._holds:
+            _, _, hold, asker = self._holds[0]
+            wanted = self._marked_up(hold.agent, hold.quoted_microusd)
+            could_fit = stop is None and wanted <= self._left_microusd
+            if could_fit and wanted and wanted > self._left_microusd - self.held_microusd:
+                return
+            heapq.heappop(self._holds)
+            if could_fit:
+                self.held_microusd += wanted
+                self.in_flight += 1
+                yield asker, Grant(hold, wanted)
+            else:
+                account = self._touch(hold.key.case)
+                account.ceiling.release(hold.reserved_microusd, 0)
+                self._ran_short |= account.spent_microusd > 0
+                yield asker, stop or OUT_OF_BUDGET
+
+    def _admit(self, stop: Stop | None) -> None:
+        """Start what is likely to finish, so that a halted run's money is in whole cases."""
+        while self._candidates:
+            case = self._candidates[0][1]
+            covered = self._likely_covers(self._accounts[case])
+            if not (covered or stop) and self._running:
+                return
+            heapq.heappop(self._candidates)
+            account = self._touch(case)
+            if stop or (self._ran_short and not covered):
+                account.refusal = stop or OUT_OF_BUDGET
+            else:
+                account.admitted = True
+                self._running += 1
+                self._running_worst += account.worst_microusd
+
+    def _likely_covers(self, account: _Account[Asker]) -> bool:
+        if not (worst := account.worst_microusd):
+            return True
+        # The cheapest cases finish first, so one imagined case at its worst tempers the share.
+        share = (self._finished_spent + worst) / (self._finished_worst + worst)
+        owed = max(0, share * self._running_worst - self._running_spent)
+        return owed + share * worst <= self._left_microusd
+
+    @property
+    def _left_microusd(self) -> int:
+        return max(0, self.budget_microusd - self.spent_microusd - self.unconfirmed_microusd)
+
+    def _touch(self, case: str) -> _Account[Asker]:
+        account = self._touched[case] = self._accounts[case]
+        return account
+
+    def _marked_up(self, agent: str, quoted_microusd: int) -> int:
+        markup = self._markups.get(agent)
+        return quoted_microusd if markup is None else ceil(max(quoted_microusd, 1) * markup)
+
+    def _hold_more(self, agent: str, quoted_microusd: int, billed_microusd: int) -> None:
+        markup = Fraction(billed_microusd, max(quoted_microusd, 1)) * _OVERBILLING_MARGIN
+        self._markups[agent] = max(markup, self._markups.get(agent, markup))

@@ -1,0 +1,95 @@
+"""Read-only copies of a text under review and its sources, for critics to be pointed at."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+
+from ohmyvet.errors import OhMyVetError
+from ohmyvet.evidence.reading import is_plain
+from ohmyvet.messages.documents import Document
+from ohmyvet.messages.requests import Review
+
+_LONGEST_NAME_BYTES = 200
+
+
+class Scratch:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._numbers = count()
+
+    @contextmanager
+    def snapshot(
+        self, subject: Sequence[Document], sources: Sequence[Document]
+    ) -> Iterator[Review]:
+        root = self.folder / str(next(self._numbers))
+        try:
+            root.mkdir()
+            paths = Review(
+                review=_write(root / "review", subject), sources=_write(root / "sources", sources)
+            )
+        except OSError as error:
+            raise _no_scratch(error) from error
+        try:
+            yield paths
+        finally:
+            shutil.rmtree(root, ignore_errors=True)
+
+
+@contextmanager
+def open_scratch(token: str) -> Iterator[Scratch]:
+    """For the holder of the run's lock, which makes any older folder of the run a crash's."""
+    prefix = f"ohmyvet-{token}-"
+    try:
+        for leftover in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
+            shutil.rmtree(leftover, ignore_errors=True)
+        folder = tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True)
+    except OSError as error:
+        raise _no_scratch(error) from error
+    with folder:
+        yield Scratch(Path(folder.name))
+
+
+@lru_cache(maxsize=16)
+def read_snapshot(paths: Review) -> tuple[tuple[Document, ...], tuple[Document, ...]]:
+    """The subject and the sources. A snapshot never changes, so a panel reads it once."""
+
+    def read(files: Sequence[Path]) -> tuple[Document, ...]:
+        return tuple(Document(name=file.name, text=file.read_bytes().decode()) for file in files)
+
+    return read(paths.review), read(paths.sources)
+
+
+def _write(folder: Path, documents: Sequence[Document]) -> tuple[Path, ...]:
+    folder.mkdir()
+    written: dict[str, Path] = {}
+    for document in documents:
+        name = _file_name(document.name)
+        while name.casefold() in written:
+            name = f"_{name}"
+        written[name.casefold()] = folder / name
+        with open(folder / name, "wb", opener=_read_only) as file:
+            file.write(document.text.encode())
+    return tuple(written.values())
+
+
+def _file_name(name: str) -> str:
+    """One level deep, and named as text where it is the text taken from another format."""
+    flat = name.replace("/", "_") + ("" if is_plain(name) else ".txt")
+    return flat.encode()[-_LONGEST_NAME_BYTES:].decode(errors="ignore")
+
+
+def _read_only(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o444)
+
+
+def _no_scratch(error: OSError) -> OhMyVetError:
+    return OhMyVetError(
+        "scratch",
+        f"Copies for the critics cannot be written to the temporary folder ({error.strerror})."
+        " Free some space, or point TMPDIR at another folder.",
+    )

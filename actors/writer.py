@@ -1,0 +1,23 @@
+"""The writer: from a record to a ranked list with quotes."""
+
+from ohmyvet.actors import builtins
+from ohmyvet.actors.consult import Desk
+from ohmyvet.actors.mailbox import Envelope, Inbox
+from ohmyvet.config.prompting import files_text
+from ohmyvet.messages.answers import Draft
+from ohmyvet.messages.calls import Failure, Stop
+from ohmyvet.messages.models import Model
+from ohmyvet.messages.requests import Write
+
+
+async def writer(
+    inbox: Inbox[Envelope[Write, Draft | Failure | Stop]], desk: Desk, seat: int
+) -> None:
+    agent = desk.plan.writers[seat]
+    async for request in inbox:
+        sources = request.message.sources
+        if isinstance(agent, Model):
+            system, user = desk.plan.prompts.writer, files_text((), sources)
+            request.answer(await desk.ask_model(agent, seat, system, user, Draft))
+        else:
+            request.answer(builtins.write(sources))

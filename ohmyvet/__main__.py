@@ -1,0 +1,3 @@
+from ohmyvet.cli.main import main
+
+main()

@@ -1,0 +1,102 @@
+"""Which cases some paths hold."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ohmyvet.config.loading import DEFAULT_FILE
+from ohmyvet.errors import OhMyVetError
+from ohmyvet.evidence.folders import documents_in, is_litter
+
+LABEL_FILE = "case.toml"
+
+
+class CaseFiles(NamedTuple):
+    id: str
+    files: tuple[tuple[str, str], ...]
+    """Each document's name within the case, and its path."""
+    label: Path | None = None
+
+
+def discover(
+    paths: Sequence[Path], say: Callable[[str], None], *, one_case: bool = False
+) -> list[CaseFiles]:
+    for path in paths:
+        if not path.exists():
+            raise OhMyVetError("usage", f"There is no {path}. Name a file or a folder of cases.")
+    # Naming a case's label means the case, and must never make the label a document.
+    paths = list(dict.fromkeys(path.parent if _is_label(path) else path for path in paths))
+    found = [_joined(paths)] if one_case else [it for path in paths for it in _cases_in(path, say)]
+    if not found:
+        named = ", ".join(map(str, paths))
+        raise OhMyVetError("usage", f"There are no cases in {named}. Put a report there.")
+    _refuse_twins(found)
+    return found
+
+
+def _cases_in(path: Path, say: Callable[[str], None]) -> Iterator[CaseFiles]:
+    if not path.is_dir():
+        yield _case_at(path)
+        return
+    try:
+        entries = sorted(entry for entry in path.iterdir() if not is_litter(entry.name))
+    except OSError as error:
+        raise OhMyVetError("usage", f"Cannot list {path}: {error.strerror}.") from error
+    if any(map(_is_label, entries)):
+        yield _case_at(path)
+        return
+    entries = [entry for entry in entries if not _is_about_the_folder(entry)]
+    if (loose := sum(not entry.is_dir() for entry in entries)) > 1:
+        say(f"{path.name} holds {loose} loose files, so each is a case; --one-case joins them.")
+    yield from map(_case_at, entries)
+
+
+def _case_at(path: Path) -> CaseFiles:
+    if not path.is_dir():
+        return CaseFiles(_printable(path.stem), ((_printable(path.name), str(path)),))
+    inside = documents_in(path)
+    label = next((file for file in inside if _is_label(file) and file.parent == path), None)
+    files = tuple(
+        (_printable(file.relative_to(path).as_posix()), str(file))
+        for file in inside
+        if not _is_label(file)
+    )
+    return CaseFiles(_printable(path.name), files, label)
+
+
+def _joined(paths: Sequence[Path]) -> CaseFiles:
+    first, *rest = map(_case_at, paths)
+    files = dict(first.files)
+    for part in rest:
+        for name, path in part.files:
+            if files.setdefault(name, path) != path:
+                raise OhMyVetError(
+                    "usage", f"{files[name]} and {path} would both be cited as {name}. Rename one."
+                )
+    return first._replace(files=tuple(files.items()))
+
+
+def _refuse_twins(found: Iterable[CaseFiles]) -> None:
+    seen: dict[str, CaseFiles] = {}
+    for case in found:
+        if (twin := seen.setdefault(case.id, case)) is not case:
+            places = " and ".join(it.files[0][1] if it.files else it.id for it in (twin, case))
+            raise OhMyVetError(
+                "usage",
+                f"Two cases have the id {case.id}: {places}. Rename one, or join them with"
+                " --one-case.",
+            )
+
+
+def _is_label(path: Path) -> bool:
+    """Also as an editor may save it, since a label read as a document gives the answer away."""
+    return path.name.lower() in (LABEL_FILE, f"{LABEL_FILE}.txt", f"{LABEL_FILE}~")
+
+
+def _is_about_the_folder(path: Path) -> bool:
+    return path.stem.lower() == "readme" or path.name == DEFAULT_FILE.name
+
+
+def _printable(name: str) -> str:
+    """A file's name need not be valid text."""
+    return name.encode(errors="replace").decode()

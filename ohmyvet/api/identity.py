@@ -1,0 +1,153 @@
+"""What makes a run that run: its name, its mode, and the settings that may not change under it."""
+
+import hashlib
+import re
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import orjson
+
+from ohmyvet.api.options import Options
+from ohmyvet.config.loading import Config, load_config
+from ohmyvet.errors import OhMyVetError
+from ohmyvet.messages.money import to_microusd
+from ohmyvet.messages.plans import Plan
+from ohmyvet.messages.runs import Given, Mode, Run, RunKind
+from ohmyvet.store.cassettes import Cassettes, recorded_arms
+
+
+def config_for(options: Options, earlier: Run | None) -> Config:
+    """A run goes on with the configuration that it had, read afresh, unless another is named."""
+    if earlier is None or options.config or options.profile:
+        return load_config(options.config, options.profile)
+    if earlier.given.config or earlier.given.profile:
+        return load_config(earlier.given.config, earlier.given.profile)
+    return replace(load_config(profile="offline"), chosen=False)
+
+
+def mode_and_given(options: Options, config: Config, earlier: Run | None) -> tuple[Mode, Given]:
+    kept = earlier.given if earlier else Given()
+    playback = config.settings.playback
+    mode: Mode
+    if options.replay:
+        rehearsing = options.rehearse or (earlier and earlier.mode == "rehearsal")
+        mode, replay = "rehearsal" if rehearsing else "replay", _absolute(options.replay)
+    elif earlier:
+        mode, replay = "rehearsal" if options.rehearse else earlier.mode, kept.replay
+    elif playback and not options.record:
+        mode, replay = "rehearsal", config.locate(playback.cassettes)
+    else:
+        mode, replay = "rehearsal" if options.rehearse else "live", None
+    if mode != "live" and (replay is None or options.record):
+        raise OhMyVetError("usage", "A replay or rehearsal takes --replay DIR, and no --record.")
+    ceiling = options.case_ceiling
+    # With no configuration of the user's, a replay takes its settings from the cassettes.
+    has_config = config.chosen or mode == "live"
+    return mode, Given(
+        paths=kept.paths,
+        one_case=kept.one_case,
+        config=None if config.profile else config.path,
+        profile=config.profile if has_config else None,
+        ceiling_microusd=kept.ceiling_microusd if ceiling is None else to_microusd(ceiling),
+        concurrency=options.concurrency or kept.concurrency,
+        record=_absolute(options.record) or kept.record,
+        replay=replay,
+    )
+
+
+def as_recorded(plan: Plan | None, folder: Path, arm: str) -> Plan:
+    """A configured plan with the recording's prompts or, with no plan, the recording's own."""
+    arms = recorded_arms(folder)
+    recorded = Cassettes(folder, arm).plan()
+    if plan is not None:
+        return plan.model_copy(update={"prompts": recorded.prompts}) if recorded else plan
+    if recorded is None:
+        raise OhMyVetError(
+            "cassette_miss", f"{folder} has no recording of {arm}, only of {', '.join(arms)}."
+        )
+    return recorded
+
+
+def new_run(
+    *,
+    name: str | None,
+    title: str,
+    kind: RunKind,
+    mode: Mode,
+    arm: str,
+    sample: int,
+    plan: Plan,
+    given: Given,
+    content: object = None,
+) -> Run:
+    """With no `name`, one is made of `title` and a hash of the run's shape and `content`."""
+    now = time.time()
+    run = Run(
+        name=name or "",
+        kind=kind,
+        mode=mode,
+        arm=arm,
+        sample=sample,
+        plan=plan,
+        given=given,
+        created_at=now,
+        updated_at=now,
+    )
+    if name:
+        return run
+    shape = [_shape(run), str(given.replay), content]
+    digest = hashlib.sha256(orjson.dumps(shape, option=orjson.OPT_SORT_KEYS)).hexdigest()[:6]
+    words = [title[:30], arm, f"s{sample}" if sample else "", "" if mode == "live" else mode]
+    readable = re.sub(r"\W+", "-", " ".join(words)).strip("-").lower()
+    return run.model_copy(update={"name": f"{readable}-{digest}"})
+
+
+def continuing(earlier: Run, run: Run) -> Run:
+    """The earlier run, with its own prompts, and what this command gives it."""
+    before, now = _shape(earlier), _shape(run)
+    changes = [change for part in sorted(before | now) for change in _changes(part, before, now)]
+    if changes:
+        raise OhMyVetError(
+            "changed",
+            f"Run {earlier.name} was started differently: {'; '.join(changes[:4])}. Go on as it was"
+            " with `ohmyvet resume`, or give a new --name, which reuses every reply that matches.",
+        )
+    plan = earlier.plan if run.mode == "live" else run.plan
+    return earlier.model_copy(update={"given": run.given, "plan": plan})
+
+
+def _shape(run: Run) -> dict[str, object]:
+    """Defaults stay out, so that a setting added later renames no run."""
+    plan = run.plan.model_dump(mode="json", exclude={"prompts"}, exclude_defaults=True)
+    return {
+        "kind": run.kind,
+        "mode": run.mode,
+        "arm": run.arm,
+        "sample": run.sample,
+        "paths": sorted(map(str, run.given.paths)),
+        "one-case": run.given.one_case,
+        **plan.pop("gate", {}),
+        **plan,
+    }
+
+
+def _changes(key: str, before: dict[str, object], now: dict[str, object]) -> list[str]:
+    old, new = before.get(key, "the default"), now.get(key, "the default")
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        pairs = [({key: a}, {key: b}) for a, b in zip(old, new, strict=True)]
+        return [change for pair in pairs for change in _changes(key, *pair)]
+    if isinstance(old, dict) and isinstance(new, dict):
+        inner = [change for part in sorted(old | new) for change in _changes(part, old, new)]
+        return [f"{key} ({old.get('name', '')}) {change}" for change in inner]
+    return [] if old == new else [f"{key} was {_brief(old)}, and is now {_brief(new)}"]
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_brief, value))
+    return str(value.get("name", value) if isinstance(value, dict) else value)[:120]
+
+
+def _absolute(path: Path | None) -> Path | None:
+    return path.expanduser().resolve() if path else None

@@ -1,0 +1,87 @@
+"""Where a run stands, from the database alone."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from ohmyvet.actors.forecast import Estimate, Forecast
+from ohmyvet.errors import OhMyVetError
+from ohmyvet.messages.cases import CaseState
+from ohmyvet.messages.money import cents_above
+from ohmyvet.messages.runs import Live, Run
+from ohmyvet.store.cases import CaseLine, case_lines, case_results
+from ohmyvet.store.database import Database
+from ohmyvet.store.ledger import totals
+from ohmyvet.store.runs import latest_live
+
+
+@dataclass(frozen=True)
+class Summary:
+    run: Run
+    database: Path
+    lines: list[CaseLine]
+    rest: Estimate
+    run_spent_microusd: int
+    """Over all of the run's commands."""
+    unconfirmed_microusd: int
+    live: Live | None
+    """The latest command's own figures."""
+    dry_run: bool = False
+
+    @property
+    def counts(self) -> Counter[CaseState]:
+        return Counter(line.state for line in self.lines)
+
+    @property
+    def spent_microusd(self) -> int:
+        """By the latest command."""
+        return self.live.spent_microusd if self.live and not self.dry_run else 0
+
+    @property
+    def halt_reason(self) -> str | None:
+        return self.run.stop.reason if self.run.state == "halted" and self.run.stop else None
+
+    @property
+    def resume_arguments(self) -> list[str]:
+        """The arguments of a command that finishes the run."""
+        words = ["resume", self.run.name]
+        if self.rest.ample_microusd:
+            words += ["--budget", cents_above(self.rest.ample_microusd)]
+        if capped := [line for line in self.lines if line.state == "capped"]:
+            worst = Forecast(self.run.plan, self.run.rates).worst_microusd
+            ceiling = self.live.ceiling_microusd if self.live else None
+            needed = max(line.cost_microusd + worst(line.size_bytes) for line in capped)
+            words += ["--case-ceiling", cents_above(max(needed, 2 * (ceiling or 0)))]
+        if any(
+            line.state == "failed" and "unreadable reply" in line.headline for line in self.lines
+        ):
+            words.append("--retry-failed")
+        return words
+
+    @property
+    def error(self) -> OhMyVetError | None:
+        """What stopped the run, where its user has to mend something."""
+        stop = self.run.stop
+        if stop and stop.reason in ("setup", "miss", "database"):
+            return OhMyVetError(
+                "cassette_miss" if stop.reason == "miss" else stop.reason, stop.message
+            )
+        return None
+
+
+def summarise(database: Database, run: Run) -> Summary:
+    lines = case_lines(database, run.name)
+    forecast = Forecast(run.plan, run.rates)
+    if run.rates and any(line.state != "done" for line in lines):
+        for line, result in case_results(database, run.name, rounds=False):
+            forecast.observe(line.size_bytes, result)
+    spent, held, unconfirmed = totals(database, run.name)
+    return Summary(
+        run=run,
+        database=database.path,
+        lines=lines,
+        rest=forecast.rest(),
+        run_spent_microusd=spent,
+        unconfirmed_microusd=unconfirmed + (0 if run.state == "running" else held),
+        live=latest_live(database, run.name),
+    )

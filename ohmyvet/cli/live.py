@@ -1,0 +1,157 @@
+"""A run as it happens: a table on a terminal, and plain lines anywhere else."""
+
+from collections.abc import Callable
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from ohmyvet.api.watching import Watcher
+from ohmyvet.cli.terminal import Terminal, styled
+from ohmyvet.messages.cases import CaseState
+from ohmyvet.messages.money import dollars, to_usd
+from ohmyvet.messages.runs import Live, Progress, SeatState
+from ohmyvet.store.cases import CaseLine
+
+STATE_STYLES: dict[CaseState, str] = {
+    "done": "green",
+    "capped": "yellow",
+    "failed": "red",
+    "pending": "dim",
+}
+_SEATS: dict[SeatState, tuple[str, str]] = {
+    "waiting": ("·", "dim"),
+    "working": ("●", "cyan"),
+    "ok": ("✓", "green"),
+    "failed": ("✗", "red"),
+}
+_STAGES = {"writer": "writing", "critic": "critics", "reviser": "revising"}
+_LINES_AROUND_THE_TABLE = 8
+_MOST_CASES_NARRATED = 16
+
+
+def follow(watcher: Watcher, terminal: Terminal, wait: Callable[[], bool]) -> None:
+    """Show the run until `wait`, which pauses between looks, says that it is over."""
+    show = _table_on if terminal.is_terminal and not terminal.is_dumb_terminal else _lines_on
+    show(watcher, terminal, wait)
+
+
+def _table_on(watcher: Watcher, terminal: Terminal, wait: Callable[[], bool]) -> None:
+    from rich.live import Live as Screen
+
+    warned: set[str] = set()
+    with Screen(
+        console=terminal, auto_refresh=False, transient=True, redirect_stdout=False
+    ) as screen:
+        over = False
+        while not over:
+            over = wait()
+            watcher.poll()
+            _warn(watcher.live, warned, terminal)
+            screen.update(_picture(watcher, terminal.width, terminal.height), refresh=True)
+
+
+def _lines_on(watcher: Watcher, terminal: Terminal, wait: Callable[[], bool]) -> None:
+    warned: set[str] = set()
+    told: dict[str, str] = {}
+    over = False
+    while not over:
+        over = wait()
+        ended = watcher.poll()
+        live = watcher.live
+        _warn(live, warned, terminal)
+        for line in ended:
+            terminal.say(
+                f"{line.id}: {line.state}, {_cost(line.cost_microusd, live)}  ", line.headline
+            )
+        if len(live.cases) <= _MOST_CASES_NARRATED:
+            stages = {case.case: _stage(case) for case in live.cases if case.in_flight}
+            for case in live.cases:
+                if stages.get(case.case, told.get(case.case)) != told.get(case.case):
+                    terminal.say(f"{case.case}: {_stage(case)}, {_cost(case.cost_microusd, live)}")
+            told |= stages
+        if ended and not over:
+            terminal.say(f"{_tally(watcher)}; {_money(watcher).plain}")
+
+
+def _warn(live: Live, warned: set[str], terminal: Terminal) -> None:
+    for warning in live.warnings:
+        if warning not in warned:
+            warned.add(warning)
+            terminal.say((warning, "yellow"))
+
+
+def _picture(watcher: Watcher, width: int, height: int) -> RenderableType:
+    from rich.table import Column, Table
+
+    live = watcher.live
+    room = max(3, height - _LINES_AROUND_THE_TABLE)
+    running = sorted(live.cases, key=lambda case: not (case.in_flight or case.cost_microusd))[:room]
+    under_way = {case.case for case in live.cases}
+    ended = [line for line in reversed(watcher.recent) if line.id not in under_way]
+    table = Table(
+        Column("case", no_wrap=True, max_width=max(12, width // 4)),
+        Column("stage", no_wrap=True, min_width=17),
+        Column("cost", no_wrap=True, min_width=len(_cost(1234, live))),
+        Column("critics, or result", no_wrap=True, ratio=1),
+        box=None,
+        expand=True,
+        pad_edge=False,
+        header_style="dim",
+    )
+    for case in running:
+        seats = styled(*((f"{_SEATS[seat][0]} ", _SEATS[seat][1]) for seat in case.seats))
+        stage = styled(_stage(case) if case.in_flight else ("waiting", "dim"))
+        table.add_row(styled(case.case), stage, _cost(case.cost_microusd, live), seats)
+    for line in ended[: room - len(running)]:
+        table.add_row(*_ended_row(line, live))
+    hidden = len(live.cases) - len(running)
+    footer = f"{_tally(watcher)}; {live.in_flight} in flight" + f"; {hidden} not shown" * (
+        hidden > 0
+    )
+    return Group(
+        _bar(live, min(width, 78)), _money(watcher), styled((footer, "dim")), Text(), table
+    )
+
+
+def _ended_row(line: CaseLine, live: Live) -> tuple[Text, Text, str, Text]:
+    state = styled((line.state, STATE_STYLES[line.state]))
+    return styled(line.id), state, _cost(line.cost_microusd, live), styled((line.headline, "dim"))
+
+
+def _bar(live: Live, width: int) -> Text:
+    used = live.spent_microusd + live.unconfirmed_microusd
+    whole = max(live.budget_microusd, used + live.held_microusd, 1)
+    spent = round(width * used / whole)
+    held = round(width * (used + live.held_microusd) / whole) - spent
+    return styled(
+        ("█" * spent, "green"), ("▒" * held, "yellow"), ("░" * (width - spent - held), "dim")
+    )
+
+
+def _money(watcher: Watcher) -> Text:
+    live = watcher.live
+    doubt = live.unconfirmed_microusd
+    return styled(
+        (f"spent {dollars(live.spent_microusd)}", "green"),
+        (f"  unconfirmed {dollars(doubt)}" if doubt else "", "red"),
+        (f"  held {dollars(live.held_microusd)}", "yellow"),
+        f"  left {dollars(live.left_microusd)} of {dollars(live.budget_microusd)}",
+        "" if watcher.run.mode == "live" else "  (no real money)",
+    )
+
+
+def _tally(watcher: Watcher) -> str:
+    counts = watcher.counts
+    mishaps = "".join(
+        f", {counts[state]} {state}" for state in ("capped", "failed") if counts[state]
+    )
+    return f"{counts['done']:,} of {counts.total():,} done{mishaps}"
+
+
+def _stage(case: Progress) -> str:
+    return _STAGES[case.role] + (f", round {case.round}" if case.round else "")
+
+
+def _cost(microusd: int, live: Live) -> str:
+    ceiling = "" if live.ceiling_microusd is None else f" of {dollars(live.ceiling_microusd)}"
+    return f"${to_usd(microusd):.4f}{ceiling}"

@@ -1,0 +1,69 @@
+"""The command line's front door: the commands, and what becomes of an error."""
+
+import gc
+import io
+import signal
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from ohmyvet.cli import exits, labs_command, look_commands, run_commands
+from ohmyvet.cli.terminal import err, print_json
+from ohmyvet.errors import OhMyVetError
+
+app = typer.Typer(
+    help="Concurrent model critics under a budget, with every quote checked by code."
+    "\n\nExample: ohmyvet run --budget 2.60",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    run_commands.run,
+    run_commands.resume,
+    look_commands.status,
+    look_commands.watch,
+    look_commands.show,
+    labs_command.labs,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    _exit_with(sys.argv[1:] or ["--help"])
+
+
+def main_run() -> None:
+    _exit_with(["run", *sys.argv[1:]])
+
+
+def invoke(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit status."""
+    status = exits.BAD_INPUT
+    try:
+        command = typer.main.get_command(app)
+        with command.make_context("ohmyvet", list(arguments)) as context:
+            return int(command.invoke(context) or exits.DONE)
+    except typer.Exit as done:
+        return done.exit_code
+    except OhMyVetError as known:
+        error = known
+    except typer.TyperException as misuse:
+        error = OhMyVetError("usage", f"{misuse.format_message()} See --help.")
+    except (KeyboardInterrupt, typer.Abort):
+        error, status = OhMyVetError("interrupted", "Interrupted."), exits.INTERRUPTED
+    err().say(("Error: " if status == exits.BAD_INPUT else "", "bold red"), error.message)
+    if "--json" in arguments:
+        print_json({}, error)
+    return status
+
+
+def _exit_with(arguments: Sequence[str]) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # What the imports made lives for good, so the collector need not keep walking it.
+    gc.freeze()
+    sys.exit(invoke(arguments))

@@ -1,0 +1,130 @@
+"""`run` and `resume`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ohmyvet.api import running
+from ohmyvet.api.options import Options
+from ohmyvet.api.results import run_result
+from ohmyvet.api.summary import Summary
+from ohmyvet.cli import exits, flags, run_text
+from ohmyvet.cli.terminal import Terminal, command_line, err, out, print_json
+from ohmyvet.cli.voice import TerminalVoice
+from ohmyvet.store.database import DEFAULT_PATH
+
+REHEARSAL_BUDGET = "0.06"
+"""Enough for over half of the shipped recordings: the first command halts, the second finishes."""
+
+
+def run(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[PATH]...", help="Default: the shipped graded set."),
+    ] = None,
+    budget: flags.Budget = None,
+    case_ceiling: flags.CaseCeiling = None,
+    dry_run: flags.DryRun = False,
+    arm: flags.Arm = None,
+    name: flags.Name = None,
+    one_case: Annotated[bool, typer.Option("--one-case", help="Join the files.")] = False,
+    concurrency: flags.Concurrency = None,
+    sample: flags.Sample = None,
+    retry_failed: flags.RetryFailed = False,
+    record: flags.Record = None,
+    replay: flags.Replay = None,
+    rehearse: flags.Rehearse = False,
+    config: flags.Config = None,
+    profile: flags.Profile = None,
+    db: flags.Db = DEFAULT_PATH,
+    json: flags.Json = False,
+) -> int:
+    """Run cases: a file, a case folder, or a folder of cases. The same again resumes.
+
+    Example: ohmyvet run report.pdf --budget 0.25
+    """
+    options = Options(
+        config=config,
+        profile=profile,
+        db=db,
+        name=name,
+        budget=budget,
+        case_ceiling=case_ceiling,
+        concurrency=concurrency,
+        sample=sample,
+        dry_run=dry_run,
+        record=record,
+        replay=replay,
+        rehearse=rehearse,
+        retry_failed=retry_failed,
+    )
+    voice = TerminalVoice(aside=json)
+    summary = running.start(paths or (), options, voice, arm=arm, one_case=one_case)
+    status = report(summary, json=json)
+    if summary.run.given.profile == "offline" and not (profile or dry_run):
+        _invite_to_rehearse(voice.terminal)
+    return status
+
+
+def resume(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[RUN]", help="Default: the latest unfinished.")
+    ] = None,
+    budget: flags.Budget = None,
+    case_ceiling: flags.CaseCeiling = None,
+    dry_run: flags.DryRun = False,
+    concurrency: flags.Concurrency = None,
+    retry_failed: flags.RetryFailed = False,
+    record: flags.Record = None,
+    replay: flags.Replay = None,
+    rehearse: flags.Rehearse = False,
+    config: flags.Config = None,
+    profile: flags.Profile = None,
+    db: flags.Db = DEFAULT_PATH,
+    json: flags.Json = False,
+) -> int:
+    """Continue a run as it was configured. No stored reply is bought again.
+
+    Example: ohmyvet resume --budget 1.50
+    """
+    options = Options(
+        config=config,
+        profile=profile,
+        db=db,
+        budget=budget,
+        case_ceiling=case_ceiling,
+        concurrency=concurrency,
+        dry_run=dry_run,
+        record=record,
+        replay=replay,
+        rehearse=rehearse,
+        retry_failed=retry_failed,
+    )
+    return report(running.resume(name, options, TerminalVoice(aside=json)), json=json)
+
+
+def report(summary: Summary, *, json: bool) -> int:
+    terminal = err() if json else out()
+    if summary.dry_run:
+        run_text.print_estimate(terminal, summary)
+    else:
+        if not json:
+            # A pipe has had a line for each case as it ended.
+            run_text.print_cases(terminal, summary, table=terminal.is_terminal)
+        if summary.error:
+            err().say(("Error: ", "bold red"), summary.error.message)
+        run_text.print_standing(terminal, summary)
+        run_text.print_footer(terminal, summary)
+    if json:
+        print_json(run_result(summary).model_dump(), summary.error)
+    return exits.of_run(summary)
+
+
+def _invite_to_rehearse(terminal: Terminal) -> None:
+    words = "--profile", "recorded", "--budget", REHEARSAL_BUDGET
+    program, *rest = command_line(*words).rpartition(" --profile")
+    runner = f"{program}-run" if program.endswith("ohmyvet") else f"{program} run"
+    terminal.say()
+    terminal.say("To watch real models' critics, live costs, a halt and a resume, with no key:")
+    terminal.say((runner + "".join(rest), "bold"))

@@ -1,0 +1,74 @@
+"""How a command that spends talks to the person at the keyboard."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ohmyvet.actors.forecast import Estimate
+from ohmyvet.api.options import Voice
+from ohmyvet.api.watching import Watcher
+from ohmyvet.cli.live import follow
+from ohmyvet.cli.run_text import print_header
+from ohmyvet.cli.terminal import err, out
+from ohmyvet.errors import OhMyVetError
+from ohmyvet.messages.money import cents_above, dollars
+from ohmyvet.messages.runs import Run
+from ohmyvet.store.database import open_database
+
+LOOK_EVERY_SECONDS = 0.2
+
+
+class TerminalVoice(Voice):
+    """With `aside`, it keeps to standard error, and leaves standard output to a document."""
+
+    def __init__(self, *, aside: bool) -> None:
+        self.terminal = err() if aside else out()
+        if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+            self.confirm = _ask
+
+    def say(self, text: str) -> None:
+        self.terminal.say(text)
+
+    @contextmanager
+    def showing(self, database: Path, run: Run, interrupt: threading.Event) -> Iterator[None]:
+        over = threading.Event()
+
+        def wait() -> bool:
+            if self.terminal.closed:
+                interrupt.set()
+            return over.wait(LOOK_EVERY_SECONDS)
+
+        def display(watcher: Watcher) -> None:
+            # The run itself reports a database that fails.
+            with suppress(OhMyVetError):
+                follow(watcher, self.terminal, wait)
+
+        with open_database(database) as reader:
+            watcher = Watcher(reader, run)
+            if run.kind == "cases":
+                print_header(self.terminal, run, watcher.counts.total())
+            if self.terminal.closed:
+                interrupt.set()
+            thread = threading.Thread(target=display, args=(watcher,), name="display")
+            thread.start()
+            try:
+                yield
+            finally:
+                over.set()
+                thread.join()
+        if interrupt.is_set() and self.terminal.closed:
+            err().say("The output was closed, so nothing more was sent. `ohmyvet resume` goes on.")
+
+
+def _ask(rest: Estimate) -> bool:
+    print(
+        f"This will cost about {dollars(rest.likely_microusd)}, and at worst"
+        f" {dollars(rest.worst_microusd)}. Go on, with a budget of"
+        f" ${cents_above(rest.ample_microusd)}? [y/N] ",
+        end="",
+        file=sys.stderr,
+        flush=True,
+    )
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

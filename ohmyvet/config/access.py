@@ -1,0 +1,107 @@
+"""How this machine reaches a plan's agents today: hosts, keys and prices, read afresh."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ohmyvet.config.loading import Config
+from ohmyvet.config.settings import CommandSettings, ProviderSettings
+from ohmyvet.errors import OhMyVetError
+from ohmyvet.messages.models import Model, Price, ProviderKind
+from ohmyvet.messages.money import MICROUSD
+from ohmyvet.messages.plans import Command, Plan
+from ohmyvet.providers.hosts import Host, split_address
+from ohmyvet.providers.prices import known_price
+
+_VENDORS: dict[ProviderKind, tuple[str, str | None]] = {
+    "openrouter": ("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+    "openai": ("https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "anthropic": ("https://api.anthropic.com", "ANTHROPIC_API_KEY"),
+    "ollama": ("http://127.0.0.1:11434", None),
+}
+
+
+@dataclass(frozen=True)
+class Provider:
+    name: str
+    hosts: tuple[Host, ...]
+    concurrency: int | None
+    retries: int
+    missing_key: str | None
+    """What to tell the user, where the provider's key is not set."""
+
+    @property
+    def host_names(self) -> list[str]:
+        """Safe to show, as an address may hold a password."""
+        addresses = (split_address(host.kind, host.base_url) for host in self.hosts)
+        return [address.netloc.rpartition("@")[2] for address in addresses]
+
+
+@dataclass(frozen=True)
+class Access:
+    folder: Path
+    """Where commands' relative paths start."""
+    providers: dict[str, Provider] = field(default_factory=dict)
+    prices: dict[str, Price] = field(default_factory=dict)
+    commands: dict[str, CommandSettings] = field(default_factory=dict)
+
+
+def access_to(plan: Plan, config: Config) -> Access:
+    access = Access(config.path.parent)
+    for _, _, agent in plan.seats:
+        if isinstance(agent, Model) and agent.name not in access.prices:
+            access.providers[agent.provider] = provider_of(agent, config)
+            access.prices[agent.name] = price_of(agent, config)
+        elif isinstance(agent, Command):
+            configured = config.settings.commands.get(agent.name)
+            access.commands[agent.name] = configured or CommandSettings(argv=agent.argv)
+    return access
+
+
+def provider_of(model: Model, config: Config) -> Provider:
+    settings = config.settings.providers.get(model.provider)
+    if settings is None or settings.kind != model.kind:
+        raise OhMyVetError(
+            "config",
+            f"This run calls {model.id} through [providers.{model.provider}], of kind {model.kind},"
+            f" which {config.title} does not have. Put it back, or start a new run with --name.",
+        )
+    urls, variable = _address_and_variable(settings)
+    key = os.environ.get(variable, "").strip() if variable else ""
+    missing = f"{variable} is not set. Export it with the key for provider {model.provider}."
+    return Provider(
+        name=model.provider,
+        hosts=tuple(Host(settings.kind, url, key or None, settings.timeout) for url in urls),
+        concurrency=settings.concurrency,
+        retries=settings.retries,
+        missing_key=missing if variable and not key else None,
+    )
+
+
+def price_of(model: Model, config: Config) -> Price:
+    models = config.settings.models
+    # A resumed run may call a model whose name has since been given to another.
+    for settings in (models.get(model.name), *models.values()):
+        same = settings and (settings.provider, settings.id) == (model.provider, model.id)
+        if settings and same and settings.price:
+            return Price(
+                input_microusd=round(settings.price.input * MICROUSD),
+                output_microusd=round(settings.price.output * MICROUSD),
+            )
+    host = provider_of(model, config).hosts[0]
+    if price := known_price(model.kind, host.base_url, model.id):
+        return price
+    raise OhMyVetError(
+        "price",
+        f"No price is known for {model.id}, so no budget could hold. Under [models.{model.name}] in"
+        f" {config.title}, add `price = {{ input = 3.0, output = 15.0 }}` with its own USD a"
+        " million tokens (0 if it is free).",
+    )
+
+
+def _address_and_variable(settings: ProviderSettings) -> tuple[tuple[str, ...], str | None]:
+    """A vendor's usual key goes only to that vendor's own address."""
+    if settings.base_url:
+        return tuple(dict.fromkeys(settings.base_url)), settings.api_key_env
+    url, variable = _VENDORS[settings.kind]
+    return (url,), settings.api_key_env or variable

@@ -1,0 +1,43 @@
+"""From settings to a plan: the part of a configuration that a run keeps."""
+
+from ohmyvet.config.loading import Config
+from ohmyvet.config.prompting import shipped_prompts
+from ohmyvet.config.settings import Settings
+from ohmyvet.errors import OhMyVetError
+from ohmyvet.messages.models import Model
+from ohmyvet.messages.plans import Agent, Code, Command, Plan
+from ohmyvet.messages.verdicts import Gate
+
+DEFAULT_ARM = "critics"
+
+
+def choose_arm(arm: str | None, arms: list[str], where: str) -> str:
+    if arm is None and len(arms) == 1:
+        return arms[0]
+    chosen = arm or DEFAULT_ARM
+    if chosen not in arms:
+        advice = f"Give --arm one of {', '.join(arms)}" if arms else f"Add [arms.{chosen}]"
+        raise OhMyVetError("config", f"There is no arm {chosen} in {where}. {advice}.")
+    return chosen
+
+
+def arm_plan(config: Config, arm: str) -> Plan:
+    settings = config.settings
+    chosen = settings.arms[arm]
+    return Plan(
+        writers=tuple(agent_named(settings, name) for name in chosen.writers),
+        critics=tuple(agent_named(settings, name) for name in chosen.critics),
+        reviser=agent_named(settings, chosen.reviser) if chosen.reviser else None,
+        rounds=chosen.rounds,
+        gate=Gate(policy=chosen.policy, threshold=chosen.threshold, strict=chosen.strict),
+        prompts=shipped_prompts("case"),
+    )
+
+
+def agent_named(settings: Settings, name: str) -> Agent:
+    if command := settings.commands.get(name):
+        return Command(name=name, argv=command.argv)
+    if model := settings.models.get(name):
+        kind = settings.providers[model.provider].kind
+        return Model(name=name, kind=kind, **model.model_dump(exclude={"price"}))
+    return Code(name=name)

@@ -1,0 +1,131 @@
+"""The configuration file's keys, their defaults, and which names must refer to what."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+
+from ohmyvet.messages.base import Message
+from ohmyvet.messages.models import ProviderKind
+from ohmyvet.messages.verdicts import Policy, Standing
+from ohmyvet.verdicts.structure import Structure
+
+BUILTIN_WRITER = "builtin:patterns"
+BUILTIN_CRITICS: dict[str, Standing] = {
+    "builtin:ranges": "proof",
+    "builtin:support": "proof",
+    "builtin:record": "warning",
+    "builtin:figures": "note",
+}
+MAX_USD = 1_000_000
+MAX_CONCURRENCY = 10_000
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Usd = Annotated[float, Field(ge=0, le=MAX_USD)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+Concurrency = Annotated[int, Field(ge=1, le=MAX_CONCURRENCY)]
+Threshold = Annotated[float, Field(ge=0, le=10)]
+Rounds = Annotated[int, Field(ge=1, le=20)]
+
+
+class Table(Message):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class ProviderSettings(Table):
+    kind: ProviderKind
+    base_url: Names = ()
+    api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
+    timeout: Seconds = 300
+    concurrency: Concurrency | None = None
+    retries: Annotated[int, Field(ge=0, le=100)] = 4
+
+
+class PriceSettings(Table):
+    input: Usd
+    output: Usd
+
+
+class ModelSettings(Table):
+    provider: str
+    id: Annotated[str, Field(min_length=1)]
+    max_tokens: Annotated[int, Field(ge=1, le=1_000_000)] = 1500
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    context: Annotated[int, Field(ge=1)] | None = None
+    price: PriceSettings | None = None
+    extra: dict[str, Any] = Field(default_factory=dict)
+
+
+class CommandSettings(Table):
+    argv: Annotated[tuple[str, ...], Field(min_length=1)]
+    timeout: Seconds = 300
+    env: Names = ()
+    max_cost: Usd = 0
+
+
+class ArmSettings(Table):
+    writers: Annotated[Names, Field(min_length=1)]
+    critics: Names = ()
+    reviser: str | None = None
+    rounds: Rounds = 2
+    policy: Policy = "gate"
+    threshold: Threshold = 5
+    strict: bool = False
+
+
+class ReviewSettings(Table):
+    critics: Names = ()
+    reviser: str | None = None
+    rounds: Rounds = 2
+    threshold: Threshold = 5
+    strict: bool = False
+    rubric: str | None = None
+    checks: Structure = Structure()
+
+
+class PlaybackSettings(Table):
+    """Makes a configuration rehearse its own recordings, unless it is told to record."""
+
+    cassettes: str
+    cases: Names = ()
+
+
+class Settings(Table):
+    case_ceiling: Usd = 0.50
+    concurrency: Concurrency = 16
+    providers: dict[str, ProviderSettings] = Field(default_factory=dict)
+    models: dict[str, ModelSettings] = Field(default_factory=dict)
+    commands: dict[str, CommandSettings] = Field(default_factory=dict)
+    arms: dict[str, ArmSettings] = Field(default_factory=dict)
+    review: ReviewSettings = ReviewSettings()
+    playback: PlaybackSettings | None = None
+
+    @model_validator(mode="after")
+    def _names_refer_to_something(self) -> Self:
+        for name in (*self.models, *self.commands):
+            if name.startswith("builtin:"):
+                raise ValueError(f"{name}: names that start with `builtin:` are taken")
+            if name in self.models and name in self.commands:
+                raise ValueError(f"{name} is both a model and a command; rename one")
+        for name, model in self.models.items():
+            _among(f"models.{name}.provider", [model.provider], list(self.providers))
+        writers = [*self.models, BUILTIN_WRITER]
+        critics = [*self.models, *self.commands, *BUILTIN_CRITICS]
+        for name, arm in self.arms.items():
+            _among(f"arms.{name}.writers", arm.writers, writers)
+            _among(f"arms.{name}.critics", arm.critics, critics)
+            _among(f"arms.{name}.reviser", [arm.reviser], writers)
+        _among("review.critics", self.review.critics, critics)
+        _among("review.reviser", [self.review.reviser], list(self.models))
+        return self
+
+
+def _among(key: str, names: list[str | None] | tuple[str, ...], known: list[str]) -> None:
+    for name in names:
+        if name is not None and name not in known:
+            choices = f"use one of {', '.join(known)}" if known else "none is defined yet"
+            raise ValueError(f"{key} names {name!r}, which cannot go there; {choices}")
