@@ -98,7 +98,7 @@ def _by_keyword(words: frozenset[str]) -> str | None:
     if "cortisol" in words and "creatinine" not in words:
         if before:
             return "cortisol"
-        if words & {"dex", "dexamethasone", "lddst", "ldds"}:
+        if words & {"dex", "dexamethasone", "lddst", "ldds", "8", "8h", "8hr"}:
             return "cortisol_post_dexamethasone"
         return "cortisol_post_acth" if after else None
     if "bile" in words and (before or after):

@@ -88,7 +88,7 @@ def _wraps(line: str, following: str) -> bool:
 def _completes(held: set[str], line: str, *, stacked: bool) -> bool:
     """Whether a line holds nothing but further cells of the result before it."""
     kinds = _kinds(line) if len(line) <= _MAX_ROW_CHARS else set()
-    if not kinds or kinds & {"word", "date"}:
+    if not kinds or kinds & {"word", "date", "address"}:
         return False
     if stacked or kinds & {"species", "comparator"} or "comparator" in held:
         return True

@@ -155,7 +155,7 @@ def _described(clause: str) -> Iterator[Statement]:
     neuter = _NEUTERED.search(clause) if stated or sex_field or signalment else None
     neutered = neuter["intact"] is None if neuter else None
     years = _years(age or (_AGE_ITEM.search(clause) if signalment or stated else None))
-    for each in dict.fromkeys(fields or [named]):
+    for each in dict.fromkeys(fields) if fields else [named]:
         if each or stated or neutered is not None or years is not None:
             yield Statement(clause, each, stated, neutered, years)
 

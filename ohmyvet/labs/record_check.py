@@ -12,7 +12,7 @@ from ohmyvet.labs.patient import Statement, about_the_patient, species_named
 from ohmyvet.labs.record import Record
 from ohmyvet.labs.results import LOST_MARKS
 from ohmyvet.messages.answers import Critique, Objection
-from ohmyvet.messages.labs import LabResult
+from ohmyvet.messages.labs import LabResult, Species
 
 # A dog's red cells are about half as large again as a cat's, and no laboratory's ranges overlap.
 _MCV_MIDDLE_FL = {"cat": (38, 54), "dog": (62, 76)}
@@ -64,7 +64,9 @@ def _row_fault(row: LabResult) -> str | None:
 
 def _flag_fault(row: LabResult, value: float) -> str | None:
     # A value printed at its limit may have been flagged before it was rounded.
-    if not row.flag or row.status in (row.flag, "unknown") or value in (row.low, row.high):
+    if not row.flag or not row.range_text or value in (row.low, row.high):
+        return None
+    if row.status in (row.flag, "unknown", "abnormal"):
         return None
     if row.flag == "abnormal" and row.status != "normal":
         return None
@@ -100,7 +102,7 @@ def _disagreements(stated: Sequence[Statement]) -> Iterator[tuple[str, str]]:
 def _foreign_ranges(record: Record) -> Iterator[tuple[str, str]]:
     if record.species is None:
         return
-    other = "dog" if record.species == "cat" else "cat"
+    other: Species = "dog" if record.species == "cat" else "cat"
     least, most = _MCV_MIDDLE_FL[other]
     for row in record.results:
         if (

@@ -53,12 +53,10 @@ def _numerals(row: Row) -> list[str]:
 
 def _with_one_range(row: Row, species: Species | None) -> Row:
     ranges = dict.fromkeys(row.ranges)
-    fitting = [each for each in ranges if _species_of(each.label) in (None, species)]
-    if len(ranges) == 1 and species is None:
-        fitting = list(ranges)
+    fitting = [each for each in ranges if not species or _species_of(each.label) in (None, species)]
     if len(fitting) == 1 or not ranges:
         return replace(row, ranges=tuple(fitting))
-    if fitting or species is None:
+    if fitting:
         doubt = "several ranges are printed, and nothing says which is this patient's"
     else:
         doubt = f"no range is printed for a {species}"
@@ -130,7 +128,7 @@ def _as_gravity(value: float | None, limits: Limits | None) -> tuple[float | Non
 
 def _analyte(row: Row, unit: str | None, limits: Limits) -> str | None:
     kind = row.value.kind if row.value else None
-    worded = kind == "grade" and _printed(row) not in ("normal", "Normal", "NORMAL")
+    worded = kind == "grade" and not re.search("(?i)^wnl|normal", _printed(row) or "")
     graded = worded or kind == "range" or limits.grade is not None
     key = analyte_of(row.name, row.specimen, unit, limits.low, limits.high, graded=graded)
     if unit is None and key in _SHARE_LIMITS and _SHARE_LIMITS[key] <= (limits.high or 0) <= 100:

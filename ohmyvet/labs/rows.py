@@ -1,11 +1,12 @@
 """A result as it is printed, and how the tokens after a name make one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ohmyvet.labs.analytes import WHITE_CELLS, identify
 from ohmyvet.labs.tokens import VALUE_KINDS, Token, range_ends
-from ohmyvet.labs.units import same_scale, standard_unit
+from ohmyvet.labs.units import UNIT, same_scale, standard_unit
 from ohmyvet.labs.vocabulary import NEGATIVE, grade_of
 
 SEVERAL_VALUES = "several values are printed, and nothing says which is the result"
@@ -33,6 +34,12 @@ class Row:
     line: int = 0
     last_line: int = 0
     quote: str = ""
+
+
+def is_complete(row: Row) -> bool:
+    """A number, a range and a laboratory's unit of concentration make a result of any name."""
+    concentration = row.unit and "/" in row.unit and re.fullmatch(UNIT, row.unit, re.IGNORECASE)
+    return bool(concentration and row.ranges and row.value and row.value.kind == "number")
 
 
 def assemble(name: str, tokens: Sequence[Token], columns: Sequence[str] = ()) -> list[Row]:

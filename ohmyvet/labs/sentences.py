@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ohmyvet.labs import vocabulary as words
 from ohmyvet.labs.analytes import FLUID_WORDS, identify
-from ohmyvet.labs.rows import Interval, Row, assemble
+from ohmyvet.labs.rows import Interval, Row, assemble, is_complete
 from ohmyvet.labs.specimens import specimen_named
 from ohmyvet.labs.tokens import VALUE_KINDS, Token, tokenize
 
@@ -126,7 +126,7 @@ def _goes_on(text: str, tokens: Sequence[Token], at: int) -> bool:
     if token.kind == "stop":
         return before.kind == "unit" and following in ("flag", "label") and beyond != "word"
     # The % of "%Monocytes" begins the next name.
-    return token.kind != "date" and not (
+    return token.kind not in ("date", "address") and not (
         token.text == "%" and text[token.end : token.end + 1].isalpha()
     )
 
@@ -221,26 +221,32 @@ def _name(text: str, start: int, end: int) -> str:
 
 
 def _name_start(text: str, lead: Sequence[Token]) -> int:
-    """Where the name begins: it is the longest known ending, else the last clause or cell."""
+    """Where the name begins: it is the longest known ending, else the last clause."""
     end = lead[-1].end + 1
-    breaks = [0] + [
-        at
-        for at in range(1, len(lead))
-        if lead[at - 1].kind in ("stop", "pause", "date")
-        or lead[at - 1].text.lower() in words.SENTENCE_WORDS
-        or re.search(r":|\t|\||  ", text[lead[at - 1].end : lead[at].start])
-    ]
-    sentence = [at for at in breaks[1:] if lead[at - 1].text.lower() in words.SENTENCE_WORDS]
-    for at in breaks:
-        if at >= max(sentence, default=0) and identify(text[lead[at].start : end]):
-            return lead[at].start
-    if sentence or lead[0].text in ("A", "a") or lead[0].kind == "flag":
-        for at in range(max(sentence, default=0) + 1, len(lead)):
-            dropped = {token.text.lower() for token in lead[max(sentence, default=0) : at]}
-            if not dropped & _NOT_BLOOD and identify(text[lead[at].start : end]):
-                return lead[at].start
-    clauses = [at for at in breaks[1:] if lead[at - 1].kind in ("stop", "date")]
-    return lead[max(sentence + clauses, default=0)].start
+    clause = max(
+        (at + 1 for at, token in enumerate(lead[:-1]) if _ends_clause(text, token)), default=0
+    )
+    in_sentence = clause > 0 or lead[0].text in ("A", "a") or lead[0].kind == "flag"
+    lead = lead[clause:]
+    for at, token in enumerate(lead):
+        name = text[token.start : end]
+        if at == 0 or lead[at - 1].kind in ("stop", "pause"):
+            may_begin = True
+        else:
+            space = text[lead[at - 1].end : token.start]
+            set_off = ":" in space or GAP.search(space) or ("(" in space and ")" not in name)
+            dropped = {word.text.lower() for word in lead[:at]}
+            may_begin = bool(set_off) or (in_sentence and not dropped & _NOT_BLOOD)
+        if may_begin and identify(name):
+            return token.start
+    return lead[0].start
+
+
+def _ends_clause(text: str, token: Token) -> bool:
+    if token.kind == "stop":
+        # After a short word, a point may only abbreviate it: "Alk. Phos."
+        return text[max(0, token.start - 5) : token.start].isalpha() and token.start >= 5
+    return token.kind in ("date", "address") or token.text.lower() in words.SENTENCE_WORDS
 
 
 def _is_bare(row: Row) -> bool:
@@ -274,7 +280,7 @@ def _is_row(row: Row, phrase: _Phrase, among_results: bool) -> bool:
     """The less a name is known, the more of a result's parts must follow it."""
     if row.value is None and not row.ranges:
         return False
-    if identify(row.name):
+    if identify(row.name) or is_complete(row):
         return True
     if not is_name(row.name):
         return False

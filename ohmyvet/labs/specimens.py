@@ -35,6 +35,8 @@ def analyte_of(
     """A row's own unit and range outrank its heading, which extraction may have misplaced."""
     percent = unit == "%"
     in_blood = identify(name, percent=percent)
+    if in_blood == "reticulocytes" and unit == "pg":
+        return "reticulocyte_hemoglobin"
     if specimen == "fluid" and not low:
         return None
     if in_blood == "ph" and low and high:

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ohmyvet.labs.analytes import identify
-from ohmyvet.labs.rows import SEVERAL_VALUES, Interval, Row, assemble, in_order
+from ohmyvet.labs.rows import SEVERAL_VALUES, Interval, Row, assemble, in_order, is_complete
 from ohmyvet.labs.sentences import is_name
 from ohmyvet.labs.specimens import specimen_named
 from ohmyvet.labs.tokens import DATE, VALUE_KINDS, Token, tokenize
-from ohmyvet.labs.units import UNIT
 from ohmyvet.labs.vocabulary import FLAGS, plain_words
 
 MAX_LINE_CHARS = 5000
@@ -248,7 +247,7 @@ def _belongs(row: Row, *, full: bool) -> bool:
     legible = row.value is not None and row.value.kind != "word"
     if identify(row.name):
         return full or legible or bool(row.ranges)
-    if legible and row.ranges and re.fullmatch(UNIT, row.unit or "", re.IGNORECASE):
+    if is_complete(row):
         return True
     if not is_name(row.name):
         return False

@@ -45,6 +45,7 @@ _PERIOD = r"(?:hours?|hrs?|min(?:ute)?s?|days?|weeks?|wks?|months?|years?|yrs?|t
 DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?/\d\d?/\d{2,4}|\d\d?[-.]\d\d?[-.](?:19|20)\d\d"
 
 _PATTERNS = {
+    "address": r"(?:https?://|www\.)\S++",
     "date": rf"(?:{DATE}|\d{{3}}-\d{{3}}-\d{{4}}|(?:0\d|[12]\d|[2-9]):[0-5]\d(?::\d\d)?)(?!\d)",
     # Numbers that belong to a name or a sentence: "1 hr post", "Sample 2", "every 6-8 hours".
     "numbered": rf"\d{{1,3}}(?:[.,]\d)?(?:{_DASH}\d{{1,3}})?[ -]?"
@@ -58,7 +59,7 @@ _PATTERNS = {
     "label": r"(?:(?:(?:which|that) is )?(?:above|below|within|against|with|vs\.?) (?:the |a )?)?"
     r"(?:(?:reference|ref\.?|normal)[ -](?:ranges?|intervals?|values?)|reference|ref\.?|range"
     r"|(?:valor(?:es)? de )?refer[eê]ncia|referenz(?:bereich)?|(?-i:RI|RR|VR|N)|results?|resultado"
-    rf"|value|units?|flag|critical(?:ly)?){_END}(?: (?:of|is)\b)?",
+    rf"|normal(?= is\b)|value|units?|flag|critical(?:ly)?){_END}(?: (?:of|is)\b)?",
     "grade": _GRADE,
     "number": _NUMBER + _NUMBER_END,
     "missing": rf"{any_of(words.NO_RESULT)}{_END}|(?<!\S)(?:\*{{3,12}}|-{{2,5}}(?:\.-+)?)(?!\S)",
