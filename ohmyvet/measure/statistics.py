@@ -1,14 +1,57 @@
 """Tests and intervals that hold at small counts. Everything is two-sided, at 95%."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
 
 ALPHA = 0.05
+FEWEST_CHANGES = math.ceil(math.log2(2 / ALPHA))
+"""Fewer cases than this cannot pass the sign test, even if all of them change one way."""
 
 
 def exact_interval(successes: int, trials: int) -> tuple[float, float]:
     """The Clopper-Pearson interval of a proportion. With no trials it is all of 0 to 1."""
     return _lowest_rate(successes, trials), 1 - _lowest_rate(trials - successes, trials)
+
+
+def sign_test(better: int, worse: int) -> float:
+    """The exact p-value of so lopsided a split. On hits and misses it is McNemar's exact test."""
+    changed = better + worse
+    ways = tail = 1
+    for count in range(min(better, worse)):
+        ways = ways * (changed - count) // (count + 1)
+        tail += ways
+    return min(1.0, 2 * tail / (1 << changed))
+
+
+def paired_interval(differences: Sequence[float], swing: float) -> tuple[float, float]:
+    """Student's interval of the mean difference, with a case added at `swing` in each direction.
+
+    A small sample can miss a rare change altogether, and a plain interval then claims certainty.
+    The two added cases are Bonett and Price's remedy for paired proportions.
+    """
+    padded = [*differences, swing, -swing]
+    count = len(padded)
+    mean = math.fsum(padded) / count
+    variance = math.fsum((value - mean) ** 2 for value in padded) / (count - 1)
+    margin = _student_critical(count - 1) * math.sqrt(variance / count)
+    return mean - margin, mean + margin
+
+
+@cache
+def _student_critical(freedom: int) -> float:
+    angle = _boundary(lambda it: _student_within(it, freedom) < 1 - ALPHA, 0.0, math.pi / 2)
+    return math.sqrt(freedom) * math.tan(angle)
+
+
+def _student_within(angle: float, freedom: int) -> float:
+    """The chance that |t| < sqrt(freedom) tan(angle): an integral of a power of the cosine."""
+    sine, cosine = math.sin(angle), math.cos(angle)
+    part, whole = (angle, math.pi / 2) if freedom % 2 else (sine, 1.0)
+    for power in range(3 - freedom % 2, freedom, 2):
+        part = (sine * cosine ** (power - 1) + (power - 1) * part) / power
+        whole *= (power - 1) / power
+    return part / whole
 
 
 def _lowest_rate(successes: int, trials: int) -> float:

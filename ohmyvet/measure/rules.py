@@ -1,0 +1,80 @@
+"""What a rule makes of two runs' figures."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Literal
+
+from ohmyvet.measure.comparison import Paired
+from ohmyvet.messages.base import Message
+from ohmyvet.messages.rules import ACCURACY, LOWER_IS_BETTER, Condition, Metric, Rule
+
+Decision = Literal["keep", "delete", "undecided"]
+Outcome = Literal["met", "no_gain", "unmet", "unmeasured"]
+"""`no_gain`: it holds, but it holds for the baseline too, and the run is no better."""
+
+
+class Checked(Message):
+    """One condition. It carries no figure, so it cannot give away one that is withheld."""
+
+    metric: Metric
+    condition: str
+    outcome: Outcome
+    explanation: str
+
+
+def check(rule: Rule, metrics: Mapping[Metric, Paired]) -> tuple[Checked, ...]:
+    checked = []
+    for condition in rule.conditions:
+        outcome = _outcome(condition, metrics.get(condition.metric))
+        checked.append(
+            Checked(
+                metric=condition.metric,
+                condition=str(condition),
+                outcome=outcome,
+                explanation=_explanation(rule, condition, outcome),
+            )
+        )
+    return tuple(checked)
+
+
+def decide(rule: Rule, checked: Sequence[Checked]) -> Decision:
+    """To be kept, a run has to beat the baseline at something: guards alone keep nothing."""
+    outcomes = {condition.outcome for condition in checked}
+    if rule.keep_if_all and "unmet" in outcomes:
+        return "delete"
+    if rule.keep_if_any and "met" in outcomes:
+        return "keep"
+    if "unmeasured" in outcomes:
+        return "undecided"
+    return "keep" if "met" in outcomes else "delete"
+
+
+def _outcome(condition: Condition, paired: Paired | None) -> Outcome:
+    if paired is None:
+        return "unmeasured"
+    sign = -1 if condition.metric in LOWER_IS_BETTER else 1
+    gain = sign * (paired.run - paired.baseline)
+    bound, amount = condition.bound
+    # As typed: the float nearest to 0.1 is not three in thirty.
+    threshold = Fraction(str(amount))
+    holds = gain > threshold if bound == "gain_above" else sign * (paired.run - threshold) >= 0
+    if not holds:
+        return "unmet"
+    # What holds for the run with no gain holds for the baseline as well.
+    return "met" if gain > 0 else "no_gain"
+
+
+def _explanation(rule: Rule, condition: Condition, outcome: Outcome) -> str:
+    match outcome:
+        case "met":
+            return "met, and better than the baseline"
+        case "unmet":
+            return "not met"
+        case "no_gain" if rule.keep_if_all:
+            return "holds as a guard; no better than the baseline"
+        case "no_gain":
+            return "no reason to keep, as the baseline meets it and the run is no better"
+        case "unmeasured" if condition.metric in ACCURACY:
+            return "not measured, as no case compared has a `diagnosis` in its case.toml"
+        case "unmeasured":
+            return "not measured, as there is nothing to count"
