@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,7 +33,7 @@ class ProgramVendor(Vendor):
     def __init__(
         self, command: Command, settings: CommandSettings, folder: Path, scratch: Path
     ) -> None:
-        self._argv = [_anchored(word, folder, index) for index, word in enumerate(command.argv)]
+        self._argv = anchored_argv(command.argv, folder)
         self._shown = command.argv[0]
         self._settings = settings
         self._scratch = scratch
@@ -107,8 +108,12 @@ class ProgramVendor(Vendor):
         return text
 
 
+def anchored_argv(argv: Sequence[str], folder: Path) -> list[str]:
+    """The program runs elsewhere, so a word that names a file in `folder` gets its whole path."""
+    return [_anchored(word, folder, index) for index, word in enumerate(argv)]
+
+
 def _anchored(word: str, folder: Path, index: int) -> str:
-    """The program runs elsewhere, so a word that names a file beside the configuration moves."""
     if index == 0 and "/" in word:
         return str(folder / Path(word).expanduser())
     # Unlike Path.is_file, this takes a word too long to be a path for what it is.

@@ -1,0 +1,77 @@
+"""`init` and `doctor`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ohmyvet.cli import exits, flags
+from ohmyvet.cli.terminal import command_line, counted, err, out, print_json
+from ohmyvet.config.loading import DEFAULT_FILE, load_config, shipped
+from ohmyvet.errors import OhMyVetError
+from ohmyvet.store.database import DEFAULT_PATH
+
+_STARTERS = ("openrouter", "ollama", "offline")
+
+
+def init(
+    profile: Annotated[
+        str, typer.Option(metavar="NAME", help="Start from openrouter, ollama or offline.")
+    ] = "openrouter",
+    config: Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")] = DEFAULT_FILE,
+    json: flags.Json = False,
+) -> int:
+    """Write a commented configuration to start from. It never overwrites one.
+
+    Example: ohmyvet init --profile ollama
+    """
+    if profile not in _STARTERS:
+        raise OhMyVetError("usage", f"init starts from one of {', '.join(_STARTERS)}.")
+    parts = shipped("config", "profiles", f"{profile}.toml"), shipped("config", "more.toml")
+    try:
+        with config.open("x", encoding="utf-8") as file:
+            file.write("\n".join(part.read_text(encoding="utf-8") for part in parts))
+    except FileExistsError:
+        raise OhMyVetError(
+            "usage", f"{config} is already there. Edit it, or name another file with --config."
+        ) from None
+    except OSError as error:
+        raise OhMyVetError(
+            "usage", f"{config} cannot be written ({error.strerror}). Name another with --config."
+        ) from error
+    doctor_flags = () if config == DEFAULT_FILE else ("--config", str(config))
+    (err() if json else out()).say(
+        f"Wrote {config}. Edit it, then check it: {command_line('doctor', *doctor_flags)}"
+    )
+    if json:
+        print_json({"config": str(config)})
+    return exits.DONE
+
+
+def doctor(
+    config: flags.Config = None,
+    profile: flags.Profile = None,
+    db: flags.Db = DEFAULT_PATH,
+    json: flags.Json = False,
+) -> int:
+    """Check keys, hosts, models and prices, and say how to mend each. It spends nothing.
+
+    Example: ohmyvet doctor --profile ollama
+    """
+    from ohmyvet.api.doctor import examine
+
+    loaded = load_config(config, profile)
+    terminal = err() if json else out()
+    terminal.say((f"Checking {loaded.title}", "bold"))
+    checkups = examine(loaded, db)
+    for subject, ok, detail in checkups:
+        terminal.say(("ok    ", "green") if ok else ("mend  ", "red"), f"{subject}: {detail}")
+    if not loaded.settings.models:
+        terminal.say("No model is configured. Set OPENROUTER_API_KEY, or see `ohmyvet init`.")
+    problems = sum(not checkup.ok for checkup in checkups)
+    verdict = f"{counted(problems, 'thing')} to mend." if problems else "Nothing to mend."
+    terminal.say(verdict)
+    if json:
+        error = OhMyVetError("setup", verdict) if problems else None
+        print_json({"checks": [checkup._asdict() for checkup in checkups]}, error)
+    return exits.BAD_INPUT if problems else exits.DONE

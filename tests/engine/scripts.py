@@ -1,0 +1,56 @@
+"""Ways for the loopback provider to behave."""
+
+import time
+
+from tests import loopback
+
+FIRST_DIAGNOSIS = "chronic kidney disease"
+CEILING = 0.06
+MECHANISM = "The creatinine is normal, so nothing here points to the kidneys."
+
+
+def critique(score, *quotes, kind="quality", mechanism=MECHANISM, **options):
+    objections = [{"quote": quote, "kind": kind, "mechanism": mechanism} for quote in quotes]
+    return loopback.answer({"objections": objections, "score": score}, **options)
+
+
+def listing(*entries, **options):
+    """Each entry is a diagnosis and its one quote."""
+    differential = [{"diagnosis": name, "reason": "It fits.", "quotes": [q]} for name, q in entries]
+    return loopback.answer({"differential": differential}, **options)
+
+
+def harsh(request, **options):
+    """Every round blocks, so a case takes all nine calls."""
+    if request.answer == "critique":
+        return critique(3, FIRST_DIAGNOSIS, **options)
+    return loopback.sensible(request, **options)
+
+
+def capped_in_round_two(request):
+    """Under `CEILING`, the revision leaves no room for a second panel."""
+    return harsh(request, cost_microusd=15_000 if is_revision(request) else 100)
+
+
+def by_model(otherwise=loopback.sensible, **replies):
+    return lambda request: replies.get(request.model) or otherwise(request)
+
+
+def is_revision(request):
+    return "review/objections" in request.files
+
+
+def outcome(result):
+    """What must be the same however a run got there."""
+    return result.json["cases"]
+
+
+def microusd(usd):
+    return round(usd * 1_000_000)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
