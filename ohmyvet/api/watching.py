@@ -3,7 +3,7 @@
 from collections import Counter, deque
 
 from ohmyvet.messages.cases import CaseState
-from ohmyvet.messages.runs import Live, Run
+from ohmyvet.messages.runs import Live, Progress, Run
 from ohmyvet.store.cases import CaseLine, case_lines, case_lines_since, last_serial
 from ohmyvet.store.database import Database
 from ohmyvet.store.runs import latest_live
@@ -23,6 +23,11 @@ class Watcher:
         self.counts: Counter[CaseState] = Counter(self._states.values())
         self.recent = deque((line for line in lines if line.state != "pending"), _RECENT_KEPT)
         self.live = Live(budget_microusd=0, ceiling_microusd=None)
+
+    @property
+    def under_way(self) -> list[Progress]:
+        """A result can reach the database before the live figures know of it."""
+        return [case for case in self.live.cases if self._states.get(case.case) != "done"]
 
     def poll(self) -> list[CaseLine]:
         """The cases that have ended since the last poll."""

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from ohmyvet.api.watching import Watcher
-from ohmyvet.cli.terminal import Terminal, styled
+from ohmyvet.cli.terminal import Terminal, counted, styled
 from ohmyvet.messages.cases import CaseState
 from ohmyvet.messages.money import dollars, to_usd
 from ohmyvet.messages.runs import Live, Progress, SeatState
@@ -60,16 +60,14 @@ def _lines_on(watcher: Watcher, terminal: Terminal, wait: Callable[[], bool]) ->
         live = watcher.live
         _warn(live, warned, terminal)
         for line in ended:
-            terminal.say(
-                f"{line.id}: {line.state}, {_cost(line.cost_microusd, live)}  ", line.headline
-            )
-        if len(live.cases) <= _MOST_CASES_NARRATED:
-            stages = {case.case: _stage(case) for case in live.cases if case.in_flight}
-            for case in live.cases:
-                if stages.get(case.case, told.get(case.case)) != told.get(case.case):
-                    terminal.say(f"{case.case}: {_stage(case)}, {_cost(case.cost_microusd, live)}")
-            told |= stages
-        if ended and not over:
+            cost = _cost(line.cost_microusd, live)
+            terminal.say(f"{line.id}: {line.state}, {cost}  {line.headline}")
+        working = [case for case in watcher.under_way if case.in_flight]
+        for case in working if len(working) <= _MOST_CASES_NARRATED else ():
+            if told.get(case.case) != (stage := _stage(case)):
+                told[case.case] = stage
+                terminal.say(f"{case.case}: {stage}, {_cost(case.cost_microusd, live)}")
+        if ended and not over and _costs_money(watcher):
             terminal.say(f"{_tally(watcher)}; {_money(watcher).plain}")
 
 
@@ -85,9 +83,10 @@ def _picture(watcher: Watcher, width: int, height: int) -> RenderableType:
 
     live = watcher.live
     room = max(3, height - _LINES_AROUND_THE_TABLE)
-    running = sorted(live.cases, key=lambda case: not (case.in_flight or case.cost_microusd))[:room]
-    under_way = {case.case for case in live.cases}
+    begun = [case for case in watcher.under_way if case.in_flight or case.cost_microusd]
+    under_way = {case.case for case in begun}
     ended = [line for line in reversed(watcher.recent) if line.id not in under_way]
+    running = begun[: room - min(len(ended), room // 4)]
     table = Table(
         Column("case", no_wrap=True, max_width=max(12, width // 4)),
         Column("stage", no_wrap=True, min_width=17),
@@ -104,13 +103,15 @@ def _picture(watcher: Watcher, width: int, height: int) -> RenderableType:
         table.add_row(styled(case.case), stage, _cost(case.cost_microusd, live), seats)
     for line in ended[: room - len(running)]:
         table.add_row(*_ended_row(line, live))
-    hidden = len(live.cases) - len(running)
-    footer = f"{_tally(watcher)}; {live.in_flight} in flight" + f"; {hidden} not shown" * (
-        hidden > 0
+    tally = (
+        f"{_tally(watcher)}; {len(begun)} under way; {counted(live.in_flight, 'call')} in flight"
     )
-    return Group(
-        _bar(live, min(width, 78)), _money(watcher), styled((footer, "dim")), Text(), table
-    )
+    money = (_bar(live, min(width, 78)), _money(watcher)) if _costs_money(watcher) else ()
+    return Group(*money, styled((tally, "dim")), Text(), table)
+
+
+def _costs_money(watcher: Watcher) -> bool:
+    return watcher.live.spent_microusd > 0 or any(rate.worst.base for rate in watcher.run.rates)
 
 
 def _ended_row(line: CaseLine, live: Live) -> tuple[Text, Text, str, Text]:
