@@ -30,6 +30,7 @@ class Standing(Public):
     capped: int
     pending: int
     rest_usd: float
+    rest_worst_usd: float
     resume_arguments: tuple[str, ...]
     """Of the command that finishes it. Empty if it is done, or is running now."""
 
@@ -117,6 +118,7 @@ def read_scores(database: Database, run: Run) -> ScoredRun:
         capped=counts["capped"],
         pending=counts["pending"],
         rest_usd=to_usd(summary.rest.likely_microusd),
+        rest_worst_usd=to_usd(summary.rest.worst_microusd),
         resume_arguments=tuple(summary.resume_arguments) if is_waiting else (),
     )
     return ScoredRun(standing, labels, done)

@@ -1,0 +1,97 @@
+"""One run's scores in words, and the wording that a comparison shares with them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ohmyvet.api.scoring import Figure, Scorecard, Standing
+from ohmyvet.cli.blocks import Block, Command, Heading, Paragraph, Table
+from ohmyvet.cli.terminal import command_line, counted
+from ohmyvet.measure.scorers import Accuracy
+from ohmyvet.messages.money import dollars, to_microusd
+from ohmyvet.messages.rules import ACCURACY, RATES, Metric
+
+_ACCURACY_NOTES: dict[Accuracy, str] = {
+    "withheld": "Absolute accuracy is withheld, as not every label has been reviewed by a"
+    " veterinarian. --draft shows it.",
+    "draft": "DRAFT: accuracy is against labels that a veterinarian has not all reviewed.",
+    "unlabelled": "Accuracy is not scored, as no case has a `diagnosis` in its case.toml.",
+}
+_MODE_NOTES = {
+    "replay": "a replay: its costs and times are those recorded, and it spent nothing",
+    "rehearsal": "a rehearsal: its costs are pretend",
+}
+
+
+def scorecard_blocks(card: Scorecard, database: Path) -> Iterator[Block]:
+    run = card.run
+    yield Heading(f"Run {run.name}, arm {run.arm}: {run.done:,} of {counted(run.cases, 'case')}")
+    yield from mode_note(run)
+    if card.metrics:
+        rows = [
+            (metric_title(metric, card.accuracy), figure(metric, it.value), _count(metric, it))
+            for metric, it in card.metrics.items()
+            if card.critics or not metric.startswith("objections")
+        ]
+        yield Heading("Scores")
+        yield Table([("Metric", "Score", "Count"), *rows])
+        yield from accuracy_note(card.accuracy)
+    if card.critics:
+        tallies = [
+            (f"{it.seat} {it.name}", f"{it.raised:,}", f"{it.verified:,}", f"{it.shared:,}")
+            for it in card.critics
+        ]
+        yield Heading("Objections")
+        yield Table([("Critic", "Raised", "Verified", "Shared"), *tallies])
+    if run.partial:
+        yield Heading("A partial run: only the cases that are done are scored", "bold yellow")
+        yield from way_to_finish(run, database)
+    yield Paragraph(card.notice, "dim")
+
+
+def way_to_finish(run: Standing, database: Path) -> Iterator[Block]:
+    counts = {"failed": run.failed, "capped": run.capped, "pending": run.pending}
+    left = ", ".join(f"{count:,} {state}" for state, count in counts.items() if count)
+    words = f"Run {run.name} is {run.state}: {run.done:,} done, {left}."
+    if run.rest_usd:
+        likely, worst = (dollars(to_microusd(it)) for it in (run.rest_usd, run.rest_worst_usd))
+        words += f" The rest will cost about {likely} (at worst {worst})."
+    if run.failed:
+        words += " `ohmyvet status` says why a case failed."
+    if run.resume_arguments:
+        yield Paragraph(f"{words} To finish it:")
+        yield Command(command_line(*run.resume_arguments, database=database))
+    else:
+        yield Paragraph(words)
+
+
+def mode_note(run: Standing) -> Iterator[Block]:
+    if run.mode in _MODE_NOTES:
+        yield Paragraph(f"Run {run.name} is {_MODE_NOTES[run.mode]}.", "dim")
+
+
+def accuracy_note(accuracy: Accuracy) -> Iterator[Block]:
+    if accuracy in _ACCURACY_NOTES:
+        yield Paragraph(_ACCURACY_NOTES[accuracy], "yellow")
+
+
+def metric_title(metric: Metric, accuracy: Accuracy) -> str:
+    return f"{metric} (draft)" if accuracy == "draft" and metric in ACCURACY else metric
+
+
+def figure(metric: Metric, value: float | None) -> str:
+    if value is None:
+        return "withheld"
+    if metric in RATES:
+        return f"{value:.1%}"
+    if metric == "cost_per_case":
+        return dollars(to_microusd(value))
+    return f"{value:,.2f}{' s' * (metric == 'latency')}"
+
+
+def _count(metric: Metric, it: Figure) -> str:
+    cases = counted(it.cases, "case")
+    if it.count is None:
+        return cases
+    if metric == "citation_resolution_rate":
+        return f"{it.count:,} of {it.out_of:,} diagnoses"
+    return f"{it.count:,} {'of' if metric in RATES else 'in'} {cases}"
