@@ -1,5 +1,6 @@
 """Which cases some paths hold."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from ohmyvet.config.loading import DEFAULT_FILE
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.evidence.folders import documents_in, is_litter
+from ohmyvet.messages.probes import PLANTED_FILE
 
 LABEL_FILE = "case.toml"
 
@@ -31,6 +33,7 @@ def discover(
         named = ", ".join(map(str, paths))
         raise OhMyVetError("usage", f"There are no cases in {named}. Put a report there.")
     _refuse_twins(found)
+    _refuse_planted(found)
     return found
 
 
@@ -85,6 +88,17 @@ def _refuse_twins(found: Iterable[CaseFiles]) -> None:
                 "usage",
                 f"Two cases have the id {case.id}: {places}. Rename one, or join them with"
                 " --one-case.",
+            )
+
+
+def _refuse_planted(found: Iterable[CaseFiles]) -> None:
+    """Planted cases are broken on purpose, so none may enter a graded figure."""
+    for folder in sorted({Path(path).parent for case in found for _, path in case.files}):
+        if os.path.lexists(folder / PLANTED_FILE):
+            raise OhMyVetError(
+                "usage",
+                f"{folder} is a planted case, which is never graded. Measure critics on the"
+                " planted set with `ohmyvet probe`.",
             )
 
 
