@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from ohmyvet.actors.consult import Desk
 from ohmyvet.actors.critic import critic
+from ohmyvet.actors.elaborator import elaborator
 from ohmyvet.actors.mailbox import Actor, Address, ask, ask_fresh
 from ohmyvet.actors.reviser import reviser
 from ohmyvet.actors.snapshot import Scratch
@@ -14,12 +15,13 @@ from ohmyvet.actors.verifier import Verification
 from ohmyvet.actors.writer import writer
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.evidence.listing import listing
-from ohmyvet.messages.answers import Draft, Rewrite
+from ohmyvet.messages.answers import Draft, Elaboration, Rewrite
 from ohmyvet.messages.calls import CallUse, Failure, Stop
 from ohmyvet.messages.cases import Case, CaseResult, CaseState, Round
 from ohmyvet.messages.documents import Document
 from ohmyvet.messages.plans import Agent, Code, Role
-from ohmyvet.messages.requests import Revise, VerifyDraft, VerifyPanel, Write
+from ohmyvet.messages.requests import Elaborate, Revise, VerifyDraft, VerifyPanel, Write
+from ohmyvet.messages.reviews import Challenge
 from ohmyvet.messages.verdicts import Differential
 from ohmyvet.verdicts.gate import accepts_revision, for_reviser
 from ohmyvet.verdicts.merging import merge_lists
@@ -47,6 +49,7 @@ class Pipeline:
     _draft: Differential | None = None
     _differential: Differential | None = None
     _subject: tuple[Document, ...] = ()
+    _elaboration: str | None = None
     _rounds: list[Round] = field(default_factory=list)
 
     async def run(self) -> CaseResult:
@@ -66,6 +69,7 @@ class Pipeline:
             draft=self._draft,
             differential=self._differential,
             revised_subject=self._subject if edited else (),
+            elaboration=self._elaboration,
             rounds=tuple(self._rounds),
             calls=tab.calls,
         )
@@ -73,6 +77,9 @@ class Pipeline:
     async def _steps(self) -> None:
         plan = self.desk.plan
         self._subject = self.case.subject
+        if self.case.challenge:
+            self._elaboration = await self._elaborate(self.case.challenge)
+            return
         if not self._subject:
             self._draft = await self._write()
             self._adopt(self._draft)
@@ -121,7 +128,7 @@ class Pipeline:
             sources=self.case.sources,
             gate=plan.gate,
             is_review=bool(self.case.subject),
-            cleared=self.case.cleared,
+            rulings=self.case.cleared,
         )
         seats, decision = await ask(self.verifier, panel)
         self._rounds.append(Round(number=number, seats=seats, decision=decision))
@@ -149,6 +156,17 @@ class Pipeline:
         )
         self._subject = apply_to_all(request.subject, rewrites[0].edits)
         return held.model_copy(update={"revised": self._subject != request.subject})
+
+    async def _elaborate(self, challenge: Challenge) -> str:
+        self._begin("critic", 1, self.desk.plan.critics)
+        self.desk.tab.seats = ["waiting"]
+        request = Elaborate(subject=self._subject, sources=self.case.sources, challenge=challenge)
+        answers: list[Elaboration] = await self._need(
+            [partial(elaborator, desk=self.desk)], request
+        )
+        if explanation := answers[0].explanation.strip():
+            return explanation
+        raise _UnfinishedError("failed", "The critic's explanation is empty.")
 
     async def _verify(self, draft: Draft) -> Differential:
         request = VerifyDraft(draft=draft, sources=self.case.sources)

@@ -6,6 +6,7 @@ from ohmyvet.actors.mailbox import Envelope, Inbox
 from ohmyvet.evidence.quotes import Finder
 from ohmyvet.messages.requests import VerifyDraft, VerifyPanel
 from ohmyvet.messages.verdicts import Decision, SeatReport
+from ohmyvet.verdicts.debate import judge
 from ohmyvet.verdicts.gate import decide
 from ohmyvet.verdicts.verify import verify_draft, verify_seat
 
@@ -29,10 +30,8 @@ def _verify_panel(panel: VerifyPanel) -> tuple[tuple[SeatReport, ...], Decision]
         verify_seat(heard, subject, sources, may_quote_sources=not panel.is_review)
         for heard in panel.heard
     )
-    return reports, decide(
-        reports,
-        panel.gate,
-        has_sources=bool(panel.sources),
-        is_review=panel.is_review,
-        cleared=panel.cleared,
-    )
+    has_sources = bool(panel.sources)
+    if not panel.is_review:
+        return reports, decide(reports, panel.gate, has_sources=has_sources, is_review=False)
+    judged = judge(reports, panel.gate, panel.rulings, subject, has_sources=has_sources)
+    return reports, judged.decision

@@ -7,6 +7,7 @@ from ohmyvet.messages.base import Message
 from ohmyvet.messages.calls import CallUse
 from ohmyvet.messages.documents import Document
 from ohmyvet.messages.plans import Role
+from ohmyvet.messages.reviews import Challenge, Move
 from ohmyvet.messages.verdicts import Decision, Differential, SeatReport
 
 CaseState = Literal["done", "capped", "failed", "pending"]
@@ -20,8 +21,10 @@ class Case(Message):
     subject: tuple[Document, ...] = ()
     draft: Draft | None = None
     """A list to review in place of a writer's."""
-    cleared: tuple[str, ...] = ()
-    """Items that a ruling has dismissed."""
+    cleared: tuple[Move, ...] = ()
+    """The rulings on the subject so far, which may clear its items."""
+    challenge: Challenge | None = None
+    """An attack to have explained, in place of a review."""
     unreadable: str | None = None
 
     @property
@@ -58,6 +61,7 @@ class CaseResult(Message):
     differential: Differential | None = None
     """The last verified list."""
     revised_subject: tuple[Document, ...] = ()
+    elaboration: str | None = None
     rounds: tuple[Round, ...] = ()
     calls: tuple[CallUse, ...] = ()
 

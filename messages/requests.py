@@ -5,6 +5,7 @@ from pathlib import Path
 from ohmyvet.messages.answers import Draft
 from ohmyvet.messages.base import Message
 from ohmyvet.messages.documents import Document
+from ohmyvet.messages.reviews import Challenge, Move
 from ohmyvet.messages.verdicts import Gate, Heard, Item
 
 
@@ -25,6 +26,12 @@ class Revise(Message):
     items: tuple[Item, ...]
 
 
+class Elaborate(Message):
+    subject: tuple[Document, ...]
+    sources: tuple[Document, ...]
+    challenge: Challenge
+
+
 class VerifyDraft(Message):
     draft: Draft
     sources: tuple[Document, ...]
@@ -36,4 +43,4 @@ class VerifyPanel(Message):
     sources: tuple[Document, ...]
     gate: Gate
     is_review: bool
-    cleared: tuple[str, ...]
+    rulings: tuple[Move, ...]

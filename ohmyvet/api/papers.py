@@ -1,0 +1,87 @@
+"""Reading a review's files, and naming them so that no prompt holds a machine's paths."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ohmyvet.errors import OhMyVetError
+from ohmyvet.evidence.folders import documents_in
+from ohmyvet.evidence.limits import MAX_CHARACTERS
+from ohmyvet.evidence.reading import read_document
+from ohmyvet.messages.documents import Document
+from ohmyvet.messages.reviews import Paper
+
+MAX_REVIEW_CHARACTERS = 2 * MAX_CHARACTERS
+
+
+class Papers(NamedTuple):
+    """In order of name, so that the order in which they were given buys nothing again."""
+
+    papers: tuple[Paper, ...]
+    documents: tuple[Document, ...]
+
+
+def read_papers(documents: Sequence[Path], facts: Sequence[Path]) -> tuple[Papers, Papers]:
+    """The documents under review, and their facts."""
+    if not documents:
+        raise OhMyVetError("usage", "Name a document to review.")
+    reviewed = _by_place(documents)
+    sources: list[Path] = []
+    for path in facts:
+        is_folder = os.path.isdir(path.expanduser())  # noqa: PTH112 - it never raises
+        found = documents_in(path.expanduser()) if is_folder else [path]
+        # A document among its own facts would vouch for everything that it says.
+        others = [file for file in found if _place(file) not in reviewed]
+        if not others:
+            cause = "holds no other files" if is_folder else "is the document under review"
+            raise OhMyVetError("usage", f"--facts {path} {cause}. Name the document's sources.")
+        sources += others
+    return _read(reviewed), _read(_by_place(sources))
+
+
+def _read(files: dict[Path, Path]) -> Papers:
+    papers, documents, size = [], [], 0
+    for name, place in sorted(_names(files).items()):
+        given = str(files[place])
+        document = read_document(files[place].expanduser(), given)
+        size += len(document.text)
+        if size > MAX_REVIEW_CHARACTERS:
+            raise OhMyVetError(
+                "unreadable",
+                f"With {given}, the files pass the limit of {MAX_REVIEW_CHARACTERS:,} characters"
+                " in all. Name only those that matter.",
+            )
+        digest = hashlib.sha256(document.text.encode()).hexdigest()[:32]
+        pages = document.unread_pages
+        papers.append(Paper(name=name, given=given, path=place, digest=digest, unread_pages=pages))
+        documents.append(document.model_copy(update={"name": name}))
+    return Papers(tuple(papers), tuple(documents))
+
+
+def _names(files: dict[Path, Path]) -> dict[str, Path]:
+    """A file's own name or, among namesakes, its path from the folder that they share."""
+    namesakes: dict[str, list[Path]] = defaultdict(list)
+    for place in files:
+        namesakes[place.name].append(place)
+    return {
+        place.relative_to(os.path.commonpath([it.parent for it in places])).as_posix(): place
+        for places in namesakes.values()
+        for place in places
+    }
+
+
+def _by_place(paths: Sequence[Path]) -> dict[Path, Path]:
+    """A file that is named twice is read once."""
+    return {_place(path): path for path in reversed(paths)}
+
+
+def _place(path: Path) -> Path:
+    if "\0" in str(path):
+        raise OhMyVetError("usage", "A path holds a null character. Check how it was made.")
+    place = os.path.realpath(path.expanduser())
+    if any(text.encode(errors="ignore") != os.fsencode(text) for text in (place, str(path))):
+        raise OhMyVetError("usage", f"The path {str(path)!a} is not valid text. Rename it.")
+    return Path(place)

@@ -1,0 +1,69 @@
+"""Documents' histories, and the debate on them."""
+
+from ohmyvet.messages.reviews import Draw, Move, Sentence, Submission
+from ohmyvet.store.database import Database
+
+
+def save_submission(database: Database, run: str, submission: Submission) -> None:
+    database.rows(
+        "INSERT OR REPLACE INTO submissions VALUES (?, ?)", run, submission.model_dump_json()
+    )
+
+
+def get_submission(database: Database, run: str) -> Submission:
+    [(stored,)] = database.rows("SELECT submission FROM submissions WHERE run = ?", run)
+    return Submission.model_validate_json(stored)
+
+
+def history_names(database: Database) -> list[str]:
+    """The most recently reviewed first."""
+    rows = database.rows("SELECT history FROM draws GROUP BY history ORDER BY max(shown_at) DESC")
+    return [name for (name,) in rows]
+
+
+def draws_of(database: Database, history: str) -> list[tuple[int, Draw]]:
+    """Each with its round, oldest first."""
+    rows = database.rows(
+        "SELECT round, draw FROM draws WHERE history = ? ORDER BY round, serial", history
+    )
+    return [(number, Draw.model_validate_json(draw)) for number, draw in rows]
+
+
+def save_draw(database: Database, number: int, draw: Draw) -> None:
+    """A draw that is shown again keeps its place."""
+    database.rows(
+        "INSERT INTO draws (history, round, key, shown_at, draw) VALUES (?1, ?2, ?3, ?4, ?5)"
+        " ON CONFLICT (history, round, key) DO UPDATE SET shown_at = ?4, draw = ?5",
+        *(draw.submission.history, number, draw.submission.draw),
+        *(draw.shown_at, draw.model_dump_json()),
+    )
+
+
+def add_move(database: Database, history: str, move: Move) -> None:
+    database.rows(
+        "INSERT INTO moves (history, move) VALUES (?, ?)", history, move.model_dump_json()
+    )
+
+
+def moves_of(database: Database, history: str) -> list[Move]:
+    rows = database.rows("SELECT move FROM moves WHERE history = ? ORDER BY serial", history)
+    return [Move.model_validate_json(move) for (move,) in rows]
+
+
+def asked_in(database: Database, run: str) -> tuple[str, Move]:
+    """The history and the move for which an elaboration's run was last started."""
+    [(history, move)] = database.rows(
+        "SELECT history, move FROM moves WHERE json_extract(move, '$.run') = ?"
+        " ORDER BY serial DESC LIMIT 1",
+        run,
+    )
+    return history, Move.model_validate_json(move)
+
+
+def add_sentence(database: Database, sentence: Sentence) -> None:
+    database.rows("INSERT INTO sentences (sentence) VALUES (?)", sentence.model_dump_json())
+
+
+def sentences(database: Database) -> list[Sentence]:
+    rows = database.rows("SELECT sentence FROM sentences ORDER BY serial")
+    return [Sentence.model_validate_json(sentence) for (sentence,) in rows]
