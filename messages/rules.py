@@ -3,7 +3,7 @@
 import hashlib
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import Field, model_validator
 
 from ohmyvet.messages.base import Message
 
@@ -24,7 +24,7 @@ LOWER_IS_BETTER: tuple[Metric, ...] = ("cost_per_case", "latency")
 Bound = Literal["gain_above", "at_least", "at_most"]
 _BOUNDS: tuple[Bound, ...] = ("gain_above", "at_least", "at_most")
 _Amount = Annotated[float, Field(strict=True, allow_inf_nan=False)]
-_Name = Annotated[str, StringConstraints(pattern=r"\S", max_length=120)]
+_Name = Annotated[str, Field(min_length=1, max_length=120)]
 
 
 class Condition(Message):

@@ -19,6 +19,7 @@ from ohmyvet.measure.comparison import (
 from ohmyvet.measure.rules import Checked, Decision, check, decide
 from ohmyvet.measure.scorers import Accuracy, accepted_names, accuracy_of
 from ohmyvet.messages.cases import Label
+from ohmyvet.messages.money import to_microusd, to_usd
 from ohmyvet.messages.rules import Metric, Registered
 from ohmyvet.store.cases import case_digests, case_labels
 from ohmyvet.store.database import Database
@@ -79,7 +80,9 @@ def compare_runs(
     pairs = {it: (old.done[it], new.done[it]) for it in old.done if it in new.done}
     metrics = pair_metrics(pairs)
     accuracy = accuracy_of(old.labels.values(), draft=draft)
+    withhold = accuracy == "withheld"
     partial = old.standing.partial or new.standing.partial
+    rests = {it.name: to_microusd(it.rest_usd) for it in (old.standing, new.standing)}
     cost, hits = metrics.get("cost_per_case"), metrics.get("dx_top5_hit")
     return Comparison(
         decision=_decision(versions[-1], metrics, partial) if versions else None,
@@ -87,18 +90,13 @@ def compare_runs(
         run=new.standing,
         partial=partial,
         cases=len(pairs),
-        rest_usd=round(
-            sum({it.name: it.rest_usd for it in (old.standing, new.standing)}.values()), 6
-        ),
+        rest_usd=to_usd(sum(rests.values())),
         accuracy=accuracy,
-        metrics={
-            name: difference(paired, withhold=accuracy == "withheld")
-            for name, paired in metrics.items()
-        },
+        metrics={name: difference(paired, withhold=withhold) for name, paired in metrics.items()},
         cost_ratio=float(cost.run / cost.baseline) if cost and cost.baseline else None,
         smallest_effect=smallest_effect(len(hits.scores if hits else pairs)),
         changed=changed_cases(pairs),
-        rule=_ruling(versions, metrics, new, partial) if versions else None,
+        rule=_ruling(versions, metrics, new, partial, withhold) if versions else None,
     )
 
 
@@ -124,12 +122,16 @@ def _versions_about(database: Database, name: str, baseline: str, run: str) -> l
 
 
 def _decision(version: Registered, metrics: Mapping[Metric, Paired], partial: bool) -> Decision:
-    """The cases that finish first are no fair sample: they are the ones that drew no objection."""
-    return "undecided" if partial else decide(version.rule, check(version.rule, metrics))
+    """The cases that finish first are no fair sample: they drew the fewest objections."""
+    return "undecided" if partial else decide(version.rule, metrics)
 
 
 def _ruling(
-    versions: Sequence[Registered], metrics: Mapping[Metric, Paired], run: ScoredRun, partial: bool
+    versions: Sequence[Registered],
+    metrics: Mapping[Metric, Paired],
+    run: ScoredRun,
+    partial: bool,
+    withhold: bool,
 ) -> Ruling:
     *older, newest = versions
 
@@ -141,7 +143,7 @@ def _ruling(
     bought_at = (case.last_call_at for case in run.done.values())
     return Ruling(
         **described(newest).model_dump(),
-        checked=check(newest.rule, metrics),
+        checked=check(newest.rule, metrics, withhold=withhold),
         run_cases_bought_before=sum(at is not None and at < newest.added_at for at in bought_at),
         older=tuple(
             OlderVersion(**described(it).model_dump(), decision=would_say(it)) for it in older

@@ -1,7 +1,7 @@
 """`score`, `compare` and `rule`: whether a reviewer earns its cost."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -83,7 +83,9 @@ def compare(
                 "usage", "Name two runs, the baseline first, or give --rule NAME alone."
             )
         found = compare_runs(database, baseline, run, rule=rule, draft=draft)
-        note_comparison(database, baseline, run)
+        # Only the board reads this note, so a database that is read-only can go without.
+        with suppress(OhMyVetError):
+            note_comparison(database, baseline, run)
         rules = [
             it.name for it in newest_rules(database) if (it.baseline, it.run) == (baseline, run)
         ]

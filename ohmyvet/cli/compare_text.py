@@ -1,5 +1,6 @@
 """A comparison in words. The decision comes last, where a terminal leaves the eye."""
 
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -77,7 +78,10 @@ def _figures(found: Comparison) -> Iterator[Block]:
 
 def _difference_row(metric: Metric, it: Difference) -> tuple[str, ...]:
     scale, places = (100, 1) if metric in RATES else (1, 4 if metric == "cost_per_case" else 2)
-    delta, low, high = (f"{scale * value:+z.{places}f}" for value in (it.delta, *it.interval))
+    # Rounded outwards, so that a narrow interval never reads as certainty.
+    lower, upper = (scale * end * 10**places for end in it.interval)
+    values = scale * it.delta, math.floor(lower) / 10**places, math.ceil(upper) / 10**places
+    delta, low, high = (f"{value:+z.{places}f}" for value in values)
     p_value = "<0.001" if it.p_value < 0.001 else f"{it.p_value:.3f}"
     return metric, delta, f"{low}, {high}", str(it.better), str(it.worse), p_value
 
@@ -85,7 +89,7 @@ def _difference_row(metric: Metric, it: Difference) -> tuple[str, ...]:
 def _smallest_effect(found: Comparison) -> str:
     hits = found.metrics.get("dx_top5_hit")
     cases = counted(hits.cases, "labelled case") if hits else counted(found.cases, "case")
-    needed = f"p < {ALPHA} takes {FEWEST_CHANGES} cases changing one way, and none the other"
+    needed = f"p<{ALPHA} takes {FEWEST_CHANGES} cases changing one way, and none the other"
     if found.smallest_effect is None:
         return f"No effect could have shown in {cases}: {needed}."
     return (
@@ -124,6 +128,7 @@ def _decision(found: Comparison) -> Iterator[Block]:
         yield Paragraph(f"By this rule, {found.run.name} has not beaten {found.baseline.name}.")
     else:
         yield Heading("Decision: keep", "bold green")
-        gains = (found.metrics[it.metric] for it in found.rule.checked if it.outcome == "met")
-        if all(gain.p_value >= ALPHA for gain in gains):
+        reasons = (it.metric for it in found.rule.checked if it.outcome in ("met", "withheld"))
+        gains = (found.metrics[metric] for metric in reasons)
+        if not any(gain.p_value < ALPHA and gain.better > gain.worse for gain in gains):
             yield Paragraph("The rule is met, but by no more than chance could explain.")

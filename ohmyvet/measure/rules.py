@@ -1,6 +1,6 @@
 """What a rule makes of two runs' figures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Literal
 
@@ -9,12 +9,12 @@ from ohmyvet.messages.base import Message
 from ohmyvet.messages.rules import ACCURACY, LOWER_IS_BETTER, Condition, Metric, Rule
 
 Decision = Literal["keep", "delete", "undecided"]
-Outcome = Literal["met", "no_gain", "unmet", "unmeasured"]
+Outcome = Literal["met", "no_gain", "unmet", "unmeasured", "withheld"]
 """`no_gain`: it holds, but it holds for the baseline too, and the run is no better."""
 
 
 class Checked(Message):
-    """One condition. It carries no figure, so it cannot give away one that is withheld."""
+    """One condition, applied."""
 
     metric: Metric
     condition: str
@@ -22,10 +22,14 @@ class Checked(Message):
     explanation: str
 
 
-def check(rule: Rule, metrics: Mapping[Metric, Paired]) -> tuple[Checked, ...]:
+def check(rule: Rule, metrics: Mapping[Metric, Paired], *, withhold: bool) -> tuple[Checked, ...]:
+    """Whether accuracy reaches a level is itself a statement of accuracy, so it is withheld too."""
     checked = []
     for condition in rule.conditions:
         outcome = _outcome(condition, metrics.get(condition.metric))
+        is_absolute = condition.metric in ACCURACY and condition.at_least is not None
+        if withhold and is_absolute and outcome != "unmeasured":
+            outcome = "withheld"
         checked.append(
             Checked(
                 metric=condition.metric,
@@ -37,9 +41,9 @@ def check(rule: Rule, metrics: Mapping[Metric, Paired]) -> tuple[Checked, ...]:
     return tuple(checked)
 
 
-def decide(rule: Rule, checked: Sequence[Checked]) -> Decision:
+def decide(rule: Rule, metrics: Mapping[Metric, Paired]) -> Decision:
     """To be kept, a run has to beat the baseline at something: guards alone keep nothing."""
-    outcomes = {condition.outcome for condition in checked}
+    outcomes = {_outcome(condition, metrics.get(condition.metric)) for condition in rule.conditions}
     if rule.keep_if_all and "unmet" in outcomes:
         return "delete"
     if rule.keep_if_any and "met" in outcomes:
@@ -68,6 +72,8 @@ def _explanation(rule: Rule, condition: Condition, outcome: Outcome) -> str:
     match outcome:
         case "met":
             return "met, and better than the baseline"
+        case "withheld":
+            return "counted in the decision, but withheld with the accuracy; --draft shows it"
         case "unmet":
             return "not met"
         case "no_gain" if rule.keep_if_all:

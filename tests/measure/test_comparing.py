@@ -54,6 +54,7 @@ def test_identical_runs_still_get_an_interval(project):
     for it in found["metrics"].values():
         assert (it["delta"], it["p_value"]) == (0, 1)
         assert it["interval"][0] < 0 < it["interval"][1]
+    assert "-0.0001, +0.0001" in compare(project).out
 
 
 def test_the_citation_rate_is_over_diagnoses_and_its_test_over_cases(project):
@@ -66,11 +67,12 @@ def test_the_citation_rate_is_over_diagnoses_and_its_test_over_cases(project):
 @pytest.mark.parametrize("shape", ["text", "json", "markdown"])
 def test_no_output_depends_on_withheld_accuracy(project, shape):
     """Two worlds that differ only in whether both runs get the last three cases right."""
+    conditions = 'metric = "dx_top5_hit", at_least = 0.9', 'metric = "dx_top1_hit", gain_above = 0'
     outputs = []
     for last in (RIGHT, WRONG):
         shutil.rmtree(".ohmyvet", ignore_errors=True)
         run_both(project, [[WRONG], *[[last]] * 3], [[RIGHT], *[[last]] * 3])
-        add_rule(project, 'metric = "dx_top5_hit", at_least = 0.2')
+        add_rule(project, *conditions)
         with open_database(project.database) as database:
             database.rows("UPDATE results SET result = json_set(result, '$.calls[0].seconds', 1.0)")
         added_at = project("rule", "list", "--json").json["rules"][0]["added_at"]

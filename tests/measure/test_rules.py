@@ -4,7 +4,7 @@ import pytest
 
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.measure.comparison import Paired
-from ohmyvet.measure.rules import check, decide
+from ohmyvet.measure.rules import decide
 from ohmyvet.messages.rules import Rule
 from ohmyvet.store.database import open_database
 from tests.measure.arms import add_rule, hits, prose, run_both
@@ -46,7 +46,7 @@ def test_a_run_is_kept_only_where_it_beats_the_baseline(keep_if, conditions, fig
         for condition, pair in zip(rule.conditions, figures, strict=True)
         if pair
     }
-    assert decide(rule, check(rule, metrics)) == expected
+    assert decide(rule, metrics) == expected
 
 
 def test_a_rule_may_come_before_its_runs(project):
