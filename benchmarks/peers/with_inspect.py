@@ -43,8 +43,9 @@ PRICE = ModelCost(
 def priced_model(name: str, job: Job) -> Model:
     full_name = f"openai-api/loopback/{name}"
     config = GenerateConfig(max_tokens=MAX_TOKENS, max_connections=job.concurrency)
-    client = DefaultAioHttpClient()
-    model = get_model(full_name, config=config, base_url=job.url, api_key="-", http_client=client)
+    # A client of one's own is faster, but Inspect's cache then lasts for one process only.
+    client = {} if job.cautious else {"http_client": DefaultAioHttpClient()}
+    model = get_model(full_name, config=config, base_url=job.url, api_key="-", **client)
     set_model_info(str(model), ModelInfo(cost=PRICE))
     return model
 

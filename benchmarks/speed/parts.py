@@ -20,7 +20,7 @@ _PANEL_DELAYS = dict(zip(CRITICS, (0.5, 0.75, 1.0), strict=True))
 # Uneven, so that a fault finds some of a panel's replies in hand and others on their way.
 _UNEVEN = {WRITER: 0.1, REVISER: 0.1} | dict(zip(CRITICS, (0.05, 0.15, 0.3), strict=True))
 _CASE_MICROUSD = 20_000
-"""About what the five calls of a case cost."""
+"""A little under what the five calls of a case cost."""
 
 
 @dataclass(frozen=True)
