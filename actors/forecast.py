@@ -29,6 +29,7 @@ class Forecast:
         self._rates = {(rate.role, rate.seat): rate for rate in rates}
         self._billed: Counter[tuple[Role, int]] = Counter()
         self._expected: Counter[tuple[Role, int]] = Counter()
+        self._largest_bytes: Counter[tuple[Role, int]] = Counter()
         self._passed: Counter[Step] = Counter()
         self._went_on: Counter[Step] = Counter()
         self._waiting: list[tuple[int, int, frozenset[int]]] = []
@@ -51,8 +52,9 @@ class Forecast:
             seat = call.key.role, call.key.seat
             if (rate := self._rates.get(seat)) and call.capped is None:
                 self._billed[seat] += call.cost_microusd + call.wasted_microusd
-                if call.key.repair == 0:
+                if call.key.repair == 0 and call.answered:
                     self._expected[seat] += ceil(rate.likely.at(size_bytes))
+                    self._largest_bytes[seat] = max(self._largest_bytes[seat], size_bytes)
         reached = self._reached(result)
         for step in self._steps[:reached]:
             self._passed[step] += 1
@@ -60,27 +62,29 @@ class Forecast:
         if result.state == "done":
             self._passed[self._steps[reached]] += 1
         elif size_bytes:
-            bought = frozenset(
-                call.key.seat
-                for call in result.calls
-                if call.answered and (call.key.role, call.key.round) == self._steps[reached]
-            )
-            self._waiting.append((size_bytes, reached, bought))
+            self._waiting.append((size_bytes, reached, self._bought(result, self._steps[reached])))
 
     def rest(self) -> Estimate:
         """Of the unfinished cases among those observed."""
         likely = worst = ample = largest_hold = 0.0
         for (size, reached, bought), cases in Counter(self._waiting).items():
             for chance, rate in self._calls_to_come(reached, bought):
-                hold, typical = rate.worst.at(size), rate.likely.at(size)
-                seat = rate.role, rate.seat
-                seen = self._billed[seat] > 0
-                typical *= self._correction([seat] if self._expected[seat] else self._rates)
+                hold, typical = rate.worst.at(size), self._typical(rate, size)
+                seen = self._billed[rate.role, rate.seat] > 0
                 likely += cases * chance * typical
                 worst += cases * max(hold, typical)
                 ample += cases * (typical * _ESTIMATE_MARGIN if seen else hold)
                 largest_hold = max(largest_hold, hold, typical * _ESTIMATE_MARGIN if seen else 0)
         return Estimate(ceil(likely), ceil(worst), ceil(ample + largest_hold))
+
+    def _bought(self, result: CaseResult, step: Step) -> frozenset[int]:
+        """The seats that need no more money, at the step where a case stopped."""
+        calls = [call for call in result.calls if (call.key.role, call.key.round) == step]
+        seats = {call.key.seat for call in calls} - {it.key.seat for it in calls if not it.answered}
+        if calls and seats >= {rate.seat for rate in self._rates_of(step[0])}:
+            # All have answered and the case has not moved on, so a reply awaits its repair.
+            seats.discard(max(calls, key=lambda call: call.key.repair).key.seat)
+        return frozenset(seats)
 
     def _calls_to_come(self, reached: int, bought: frozenset[int]) -> Iterator[tuple[float, Rate]]:
         chance = 1.0
@@ -93,9 +97,16 @@ class Forecast:
             elif step[0] == "critic":
                 chance *= _CHANCE_OF_A_REVISION
 
-    def _correction(self, seats: Iterable[tuple[Role, int]]) -> float:
+    def _typical(self, rate: Rate, size_bytes: int) -> float:
+        """The rate, corrected by this seat's bills so far or, before it has any, by everyone's."""
+        own = rate.role, rate.seat
+        seats = [own] if self._expected[own] else list(self._rates)
         expected = sum(self._expected[seat] for seat in seats)
-        return sum(self._billed[seat] for seat in seats) / expected if expected else 1
+        correction = sum(self._billed[seat] for seat in seats) / expected if expected else 1
+        # Short replies to short cases say nothing of what it costs to read a longer one.
+        unseen_bytes = max(0, size_bytes - max(self._largest_bytes[seat] for seat in seats))
+        reading = rate.likely.per_byte * unseen_bytes
+        return correction * (rate.likely.at(size_bytes) - reading) + max(correction, 1) * reading
 
     def _reached(self, result: CaseResult) -> int:
         """The index of the last step that the case began, as far as its calls show."""

@@ -5,7 +5,7 @@ import pytest
 from ohmyvet.api.comparing import Pairing, pairings
 from ohmyvet.store.database import open_database
 from ohmyvet.store.runs import get_run, save_run
-from tests.loopback import refusal
+from tests.loopback import refusal, sensible
 from tests.measure.arms import (
     INVENTED,
     RIGHT,
@@ -152,6 +152,13 @@ def test_a_failed_case_in_either_run_leaves_no_decision(project):
     assert (found.status, found.json["decision"], found.json["cases"]) == (4, "undecided", 2)
     assert found.json["rule"]["checked"][0]["outcome"] == "met"
     assert compare(project).out.count("ohmyvet resume") == 2
+
+    project.server.script = sensible
+    assert project("resume", "new", "--retry-failed", "--dry-run", "--json").json["rest_usd"] > 0
+    for side in ("baseline", "run"):
+        assert found.json[side]["rest_usd"] > 0
+        assert project(*found.json[side]["resume_arguments"]).status == 0
+    assert compare(project, "--rule", "earns").status == 0
 
 
 def test_a_run_with_every_case_capped_is_priced_and_told_how_to_finish(project):

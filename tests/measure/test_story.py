@@ -101,3 +101,13 @@ def test_critics_that_buy_nothing_are_deleted(project):
     assert replayed["metrics"]["latency"]["baseline"] > 0
     assert replayed["rule"]["run_cases_before"] == 0
     assert replayed["rule"]["run_cases_bought_before"] == CASES
+
+
+def test_a_case_far_longer_than_those_done_is_priced_by_its_length(project):
+    project.configure(arms=ARMS)
+    project.add_cases(3)
+    project.write("cases/c02/notes.txt", "A long and uneventful history.\n" * 1000)
+    capped = run_arm(project, "base", "--case-ceiling", 0.05, "--json").json
+    assert [case["state"] for case in capped["cases"]] == ["done", "done", "capped"]
+    rest = run_arm(project, "base", "--case-ceiling", 1, "--json").json["spent_usd"]
+    assert capped["rest_usd"] == pytest.approx(rest, rel=0.2)
