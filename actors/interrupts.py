@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM: the first halts a run in good order, and the second abandons its calls."""
+"""Signals: the first halts a run in good order, and the second abandons its calls."""
 
 import signal
 import threading
@@ -23,6 +23,9 @@ async def watch_signals(
         task_status.started()
         return
     before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    # A closed terminal hangs up, unless the run was started under `nohup`.
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        before[signal.SIGHUP] = signal.SIG_DFL
     try:
         with anyio.open_signal_receiver(*before) as signals:
             task_status.started()
@@ -34,8 +37,10 @@ async def watch_signals(
                     f"Stopping: waiting for {calls} call{'s' * (calls != 1)} in flight, to store"
                     " what is paid for. Interrupt again to abandon them as unconfirmed.",
                 )
-            async for _ in signals:
-                work.cancel()
+            async for number in signals:
+                # The terminal and its shell may each send one, and neither means haste.
+                if number != signal.SIGHUP:
+                    work.cancel()
     finally:
         # A program that calls the Python API gets its own handlers back.
         for number, handler in before.items():

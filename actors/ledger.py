@@ -11,6 +11,7 @@ from typing import Generic, NamedTuple
 from ohmyvet.actors.ceiling import Asker, Ceiling, Claim
 from ohmyvet.messages.calls import Stop
 from ohmyvet.messages.money import Close, Hold, Open, Reserve, Reserved, Reuse
+from ohmyvet.messages.runs import Line, Rate, Run
 
 OUT_OF_BUDGET = Stop(reason="budget")
 _OVERBILLING_MARGIN = Fraction(5, 4)
@@ -19,6 +20,34 @@ _OVERBILLING_MARGIN = Fraction(5, 4)
 class Grant(NamedTuple):
     hold: Hold
     microusd: int
+
+
+class Markups:
+    """How much more than its worst case is held for an agent that has billed above it."""
+
+    def __init__(self, overbillings: Iterable[tuple[str, int, int]]) -> None:
+        self._factors: dict[str, Fraction] = {}
+        for overbilling in overbillings:
+            self.learn(*overbilling)
+
+    def learn(self, agent: str, quoted_microusd: int, billed_microusd: int) -> None:
+        factor = Fraction(billed_microusd, max(quoted_microusd, 1)) * _OVERBILLING_MARGIN
+        self._factors[agent] = max(factor, self._factors.get(agent, factor))
+
+    def to_hold(self, agent: str, quoted_microusd: int) -> int:
+        factor = self._factors.get(agent)
+        return quoted_microusd if factor is None else ceil(max(quoted_microusd, 1) * factor)
+
+    def rates(self, run: Run) -> tuple[Rate, ...]:
+        """The run's rates at what is now held, or a halt would advise a budget too small to use."""
+        agents = {(role, seat): agent.name for role, seat, agent in run.plan.seats}
+        rates = []
+        for rate in run.rates:
+            if factor := self._factors.get(agents[rate.role, rate.seat]):
+                base, per_byte = max(rate.worst.base, 1.0) * factor, rate.worst.per_byte * factor
+                rate = rate.model_copy(update={"worst": Line(base=base, per_byte=per_byte)})
+            rates.append(rate)
+        return tuple(rates)
 
 
 @dataclass(slots=True)
@@ -50,12 +79,10 @@ class Ledger(Generic[Asker]):
         self._candidates: list[tuple[int, str]] = []
         self._holds: list[tuple[int, int, Hold, Asker]] = []
         self._arrivals = count()
-        self._markups: dict[str, Fraction] = {}
+        self._markups = Markups(overbillings)
         self._ran_short = False
         self._running = self._running_worst = self._running_spent = 0
         self._finished_worst = self._finished_spent = 0
-        for overbilling in overbillings:
-            self._hold_more(*overbilling)
 
     def open(self, message: Open) -> None:
         ceiling: Ceiling[Asker] = Ceiling(self.ceiling_microusd)
@@ -69,7 +96,7 @@ class Ledger(Generic[Asker]):
     def reserve(self, message: Reserve, asker: Asker) -> None:
         account = self._touch(message.case)
         account.ceiling.used_microusd += message.lost_microusd
-        wanted = self._marked_up(message.agent, message.quoted_microusd)
+        wanted = self._markups.to_hold(message.agent, message.quoted_microusd)
         account.ceiling.arrive(message.party, Claim(asker, wanted))
         if not account.asked:
             account.asked = True
@@ -88,7 +115,7 @@ class Ledger(Generic[Asker]):
         else:
             self.spent_microusd += cost_microusd
             if cost_microusd > grant.hold.quoted_microusd:
-                self._hold_more(grant.hold.agent, grant.hold.quoted_microusd, cost_microusd)
+                self._markups.learn(grant.hold.agent, grant.hold.quoted_microusd, cost_microusd)
         used = grant.microusd if cost_microusd is None else cost_microusd
         account = self._touch(grant.hold.key.case)
         account.ceiling.release(grant.hold.reserved_microusd, used)
@@ -106,6 +133,11 @@ class Ledger(Generic[Asker]):
             self._finished_worst += account.worst_microusd
             self._finished_spent += account.ceiling.used_microusd
 
+    def abandon_holds(self) -> None:
+        """Nobody awaits them any longer, and they may have been billed."""
+        self.unconfirmed_microusd += self.held_microusd
+        self.held_microusd = self.in_flight = 0
+
     def rulings(self, stop: Stop | None) -> Iterator[tuple[Asker, Reserved | Grant | Stop]]:
         """Every answer that can be given now. With a `stop`, each is a refusal."""
         yield from self._rule_on_holds(stop)
@@ -120,7 +152,7 @@ class Ledger(Generic[Asker]):
     def _rule_on_holds(self, stop: Stop | None) -> Iterator[tuple[Asker, Grant | Stop]]:
         while self._holds:
             _, _, hold, asker = self._holds[0]
-            wanted = self._marked_up(hold.agent, hold.quoted_microusd)
+            wanted = self._markups.to_hold(hold.agent, hold.quoted_microusd)
             could_fit = stop is None and wanted <= self._left_microusd
             if could_fit and wanted and wanted > self._left_microusd - self.held_microusd:
                 return
@@ -166,11 +198,3 @@ class Ledger(Generic[Asker]):
     def _touch(self, case: str) -> _Account[Asker]:
         account = self._touched[case] = self._accounts[case]
         return account
-
-    def _marked_up(self, agent: str, quoted_microusd: int) -> int:
-        markup = self._markups.get(agent)
-        return quoted_microusd if markup is None else ceil(max(quoted_microusd, 1) * markup)
-
-    def _hold_more(self, agent: str, quoted_microusd: int, billed_microusd: int) -> None:
-        markup = Fraction(billed_microusd, max(quoted_microusd, 1)) * _OVERBILLING_MARGIN
-        self._markups[agent] = max(markup, self._markups.get(agent, markup))

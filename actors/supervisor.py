@@ -29,7 +29,7 @@ from ohmyvet.messages.runs import Live, Run
 from ohmyvet.store.cases import get_case, result_row
 from ohmyvet.store.cassettes import Cassettes
 from ohmyvet.store.commits import open_committer
-from ohmyvet.store.database import Database
+from ohmyvet.store.database import Database, explaining_damage
 from ohmyvet.store.rows import CommandRow, FailureRow
 
 _HEARTBEAT_SECONDS = 0.2
@@ -94,6 +94,7 @@ class _Supervisor:
                         await self._work(market, to_budget, to_verifier)
                     self._tabs.clear()
             onlookers.cancel_scope.cancel()
+        self._ledger.abandon_holds()
         return self._live(), brake.stop
 
     async def _work(
@@ -128,7 +129,8 @@ class _Supervisor:
         self, position: int, case_id: str, cashier: Cashier, to_verifier: Address[Verification]
     ) -> None:
         job, run = self._job, self._job.run
-        case = get_case(job.database, run.name, case_id)
+        with explaining_damage(job.database.path):
+            case = get_case(job.database, run.name, case_id)
         worst = self._forecast.worst_microusd(case.size_bytes)
         if job.ceiling_microusd is not None:
             worst = min(worst, job.ceiling_microusd)

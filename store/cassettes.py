@@ -1,14 +1,16 @@
 """A run's outcomes as readable files: `arms/ARM.json` and `cases/CASE.json`."""
 
-import tempfile
+import fcntl
+import os
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 from urllib.parse import quote, unquote
 
 import orjson
-from pydantic import ValidationError
+from pydantic import AfterValidator, Field, ValidationError
 
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.messages.base import Message
@@ -16,18 +18,27 @@ from ohmyvet.messages.calls import CallKey, CallUse, Failure, Outcome, Recalled,
 from ohmyvet.messages.plans import Plan
 from ohmyvet.store.journal import Journal
 
+_MOST_MICROUSD = 10**15
+_Key = Annotated[str, Field(pattern=r"/seat-\d+/round-\d+/try-\d+/\w+$")]
+
+
+def _plausible(reply: Reply) -> Reply:
+    if not (0 <= reply.cost_microusd <= _MOST_MICROUSD and 0 <= reply.seconds < 10**9):
+        raise ValueError("a reply has an impossible cost or duration")
+    return reply
+
 
 class Mishap(Message):
     """What befell one call in one arm. Another arm may have had better luck."""
 
     failure: str | None = None
     capped: str | None = None
-    wasted_microusd: int = 0
+    wasted_microusd: Annotated[int, Field(ge=0, le=_MOST_MICROUSD)] = 0
 
 
 class CaseFile(Message):
     format: Literal[1]
-    replies: dict[str, Reply]
+    replies: dict[_Key, Annotated[Reply, AfterValidator(_plausible)]]
     mishaps: dict[str, dict[str, Mishap]]
 
 
@@ -67,24 +78,28 @@ class Cassettes:
         for case_id in case_ids:
             yield from self._case_file(case_id).replies.items()
 
-    def begin(self, plan: Plan) -> None:
-        """Written before any call, so that a folder that cannot be written costs nothing."""
-        _write(_path(self.folder, "arms", self._arm), ArmFile(format=1, plan=plan))
+    def begin(self, plan: Plan, case_ids: Iterable[str]) -> None:
+        """Done before any call, so that a folder that cannot be added to costs nothing."""
+        for case_id in case_ids:
+            self._read_case(case_id)
+        with _turn_at(path := _path(self.folder, "arms", self._arm)):
+            _write(path, ArmFile(format=1, plan=plan))
 
     def record(self, case_id: str, calls: Iterable[CallUse], journal: Journal) -> None:
         """Add a case's calls to whatever other arms and samples have recorded."""
-        file = self._read_case(case_id)
-        mishaps = file.mishaps.setdefault(self._arm, {})
-        for call in calls:
-            name = str(call.key)
-            if call.answered and (reply := journal.reply(call.key)):
-                file.replies[name] = reply
-            mishaps[name] = Mishap(
-                failure=call.failure, capped=call.capped, wasted_microusd=call.wasted_microusd
-            )
-            if mishaps[name] == Mishap():
-                del mishaps[name]
-        _write(_path(self.folder, "cases", case_id), file)
+        with _turn_at(path := _path(self.folder, "cases", case_id)):
+            file = self._read_case(case_id)
+            mishaps = file.mishaps.setdefault(self._arm, {})
+            for call in calls:
+                name = str(call.key)
+                if call.answered and (reply := journal.reply(call.key)):
+                    file.replies[name] = reply
+                mishaps[name] = Mishap(
+                    failure=call.failure, capped=call.capped, wasted_microusd=call.wasted_microusd
+                )
+                if mishaps[name] == Mishap():
+                    del mishaps[name]
+            _write(path, file)
 
     def _read_case(self, case_id: str) -> CaseFile:
         file = _read(_path(self.folder, "cases", case_id), CaseFile)
@@ -133,12 +148,22 @@ def _read(path: Path, kind: type[File]) -> File | None:
 def _write(path: Path, file: CaseFile | ArmFile) -> None:
     options = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS | orjson.OPT_APPEND_NEWLINE
     content = orjson.dumps(file.model_dump(mode="json", exclude_defaults=True), option=options)
+    # One name will do, as writers take turns, and so the next replaces what a crash left.
+    aside = path.with_name(".partial")
+    aside.write_bytes(content)
+    aside.replace(path)
+
+
+@contextmanager
+def _turn_at(path: Path) -> Iterator[None]:
+    """Other processes may be recording into this folder, and would undo each other's additions."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as aside:
-            whole = Path(aside, "whole")
-            whole.write_bytes(content)
-            whole.replace(path)
+        with ExitStack() as stack:
+            folder = os.open(path.parent, os.O_RDONLY)
+            stack.callback(os.close, folder)
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            yield
     except OSError as error:
         raise OhMyVetError(
             "cassette",

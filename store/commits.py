@@ -1,15 +1,14 @@
 """Durable group commits, off the event loop."""
 
-import sqlite3
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 import aiosqlite
 import anyio
 
-from ohmyvet.store.database import BUSY_SECONDS, explain
+from ohmyvet.store.database import BUSY_SECONDS, FAILURES, explain
 from ohmyvet.store.rows import AttemptRow, CommandRow, FailureRow, ReplyRow, ResultRow, Row
 
 _INSERT: dict[type[Row], str] = {
@@ -38,7 +37,7 @@ class Committer:
                 for start in range(0, len(table_rows), _ROWS_A_STATEMENT):
                     await self._insert(table, table_rows[start : start + _ROWS_A_STATEMENT])
             await self._connection.commit()
-        except sqlite3.Error as error:
+        except FAILURES as error:
             await self._connection.rollback()
             raise explain(self._path, error) from error
 
@@ -53,11 +52,19 @@ class Committer:
 
 @asynccontextmanager
 async def open_committer(path: Path) -> AsyncIterator[Committer]:
-    connection = await aiosqlite.connect(path, timeout=BUSY_SECONDS, isolation_level="IMMEDIATE")
-    try:
-        await connection.execute("PRAGMA synchronous = FULL")
+    async with AsyncExitStack() as stack:
+        try:
+            connection = await aiosqlite.connect(
+                path, timeout=BUSY_SECONDS, isolation_level="IMMEDIATE"
+            )
+            stack.push_async_callback(_close, connection)
+            await connection.execute("PRAGMA synchronous = FULL")
+        except FAILURES as error:
+            raise explain(path, error) from error
         yield Committer(path, connection)
-    finally:
-        # A connection left open keeps the interpreter from exiting.
-        with anyio.CancelScope(shield=True):
-            await connection.close()
+
+
+async def _close(connection: aiosqlite.Connection) -> None:
+    """Even when cancelled: a connection left open keeps the interpreter from exiting."""
+    with anyio.CancelScope(shield=True):
+        await connection.close()

@@ -2,18 +2,25 @@
 
 import sqlite3
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from ohmyvet.errors import OhMyVetError
 
 DEFAULT_PATH = Path(".ohmyvet/ohmyvet.db")
 BUSY_SECONDS = 5.0
+# SQLite's complaint about a garbled schema quotes it, and so may not be text.
+FAILURES = (sqlite3.Error, UnicodeDecodeError)
 
 _APPLICATION_ID = 0x4F4D5654
+_DAMAGED = "is damaged. Restore it from a copy, or name another with --db"
+_GARBLED = ("malformed JSON", "Could not decode")
 _ADVICE = {
     "SQLITE_FULL": "is on a full disk. Free some space, then run the command again",
     "SQLITE_IOERR": "could not be read or written. Check that its disk has space, then try again",
@@ -21,7 +28,7 @@ _ADVICE = {
     "SQLITE_READONLY": "is read-only. Make it and its folder writable, or name another with --db",
     "SQLITE_CANTOPEN": "cannot be opened. Check that it is a file in a writable folder",
     "SQLITE_NOTADB": "is damaged, or is no database. Restore it, or name another with --db",
-    "SQLITE_CORRUPT": "is damaged. Restore it from a copy, or name another with --db",
+    "SQLITE_CORRUPT": _DAMAGED,
 }
 
 
@@ -35,14 +42,14 @@ class Database:
     def rows(self, sql: str, *values: object) -> list[Any]:
         try:
             return self._connection.execute(sql, values).fetchall()
-        except sqlite3.Error as error:
+        except FAILURES as error:
             raise explain(self.path, error) from error
 
     def stream(self, sql: str, *values: object) -> Iterator[Any]:
         """For results too many to hold at once."""
         try:
             yield from self._connection.execute(sql, values)
-        except sqlite3.Error as error:
+        except FAILURES as error:
             raise explain(self.path, error) from error
 
     @contextmanager
@@ -68,15 +75,28 @@ def open_database(path: Path, *, create: bool = False) -> Iterator[Database]:
         )
     except (OSError, sqlite3.Error) as error:
         raise explain(path, error) from error
-    with closing(connection):
+    with closing(connection), explaining_damage(path):
         database = Database(path, connection)
         _migrate(database)
         yield database
 
 
-def explain(path: Path, error: OSError | sqlite3.Error) -> OhMyVetError:
+@contextmanager
+def explaining_damage(path: Path) -> Iterator[None]:
+    """SQLite keeps no checksums, so a garbled row shows only when its JSON is parsed."""
+    try:
+        yield
+    except ValidationError as error:
+        if traceback.extract_tb(error.__traceback__)[-1].name != "model_validate_json":
+            raise
+        raise OhMyVetError("database", f"The database {path} {_DAMAGED}.") from error
+
+
+def explain(path: Path, error: Exception) -> OhMyVetError:
     family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
     advice = _ADVICE.get(family, f"cannot be used ({error}). Mend that, or name another with --db")
+    if isinstance(error, UnicodeDecodeError) or str(error).startswith(_GARBLED):
+        advice = _DAMAGED
     return OhMyVetError("database", f"The database {path} {advice}.")
 
 

@@ -15,7 +15,7 @@ import anyio
 
 from ohmyvet.actors.consult import CriticFunction
 from ohmyvet.actors.forecast import Forecast
-from ohmyvet.actors.ledger import OUT_OF_BUDGET
+from ohmyvet.actors.ledger import OUT_OF_BUDGET, Markups
 from ohmyvet.actors.rates import priced_rates, recorded_rates
 from ohmyvet.actors.snapshot import open_scratch
 from ohmyvet.actors.supervisor import Job, supervise
@@ -63,11 +63,12 @@ class Execution:
             _require_keys(run, sellers)
         budget = self._budget(sellers)
         with open_database(options.db, create=True) as database, locked(database.path, run.name):
-            if run.given.record:
-                Cassettes(run.given.record, run.arm).begin(run.plan)
             ledger.abandon_holds(database, run.name)
             if self.source:
                 take_in(database, run.name, self.source)
+            if run.given.record:
+                stored = cases.case_digests(database, run.name)
+                Cassettes(run.given.record, run.arm).begin(run.plan, stored)
             if options.retry_failed:
                 reopen_failures(database, run.name)
             summary = self._work(database, database, sellers, budget)
@@ -172,6 +173,9 @@ class Execution:
             )
             live, stop = _supervise(job) if to_do else (live, None)
             run = _updated(run, *_ending(cases.case_states(database, run.name), stop))
+            if run.state != "done":
+                markups = Markups(ledger.overbillings(history, run.name))
+                run = run.model_copy(update={"rates": markups.rates(run)})
             with database.transaction():
                 ledger.abandon_holds(database, run.name)
                 runs.save_live(database, command, live)
