@@ -1,1 +1,46 @@
-"""OhMyVet: model critics under a budget, with every quote checked by code."""
+"""OhMyVet: model critics under a budget, with every quote checked by code.
+
+What is named in `__all__` is the public API. Every submodule may change without notice.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ohmyvet.errors import OhMyVetError
+
+__all__ = [
+    "Critique",
+    "Objection",
+    "OhMyVetError",
+    "Review",
+    "ReviewResult",
+    "RunResult",
+    "review",
+    "run",
+]
+
+if TYPE_CHECKING:
+    from ohmyvet.api.public import review, run
+    from ohmyvet.api.results import RunResult
+    from ohmyvet.api.review_results import ReviewResult
+    from ohmyvet.messages.answers import Critique, Objection
+    from ohmyvet.messages.requests import Review
+else:
+    # Loaded on first use, as every command and every critic's script imports this package.
+    _HOMES = {
+        "Critique": "messages.answers",
+        "Objection": "messages.answers",
+        "Review": "messages.requests",
+        "ReviewResult": "api.review_results",
+        "RunResult": "api.results",
+        "review": "api.public",
+        "run": "api.public",
+    }
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

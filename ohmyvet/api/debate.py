@@ -8,7 +8,7 @@ from ohmyvet.errors import OhMyVetError
 from ohmyvet.messages.reviews import Move, MoveKind, Ruling
 from ohmyvet.store import reviews
 from ohmyvet.store.database import Database
-from ohmyvet.verdicts.debate import Thread
+from ohmyvet.verdicts.debate import Thread, sentence_around
 
 RULINGS: tuple[Ruling, ...] = get_args(Ruling)
 MAX_TEXT_CHARACTERS = 20_000
@@ -29,6 +29,7 @@ class Debated(NamedTuple):
                 "round": self.hearing.round,
                 "item": item.id,
                 "quote": item.lead.citation.quote,
+                "sentence": sentence_around(item.lead.citation, self.hearing.finder),
                 "blocker": self.thread.weight == "blocker",
                 "at": time.time(),
                 **fields,

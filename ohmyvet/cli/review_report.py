@@ -1,6 +1,7 @@
 """The end of a review: its report, what to do next, and its exit status."""
 
 import os
+import sys
 import threading
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -63,24 +64,21 @@ def report(
         _print_money(terminal, reviewed)
         _print_next_step(terminal, reviewed, summary)
     if file or form not in ("text", "json"):
-        _deliver(reviewed, form, file, everything)
+        from ohmyvet.cli.review_formats import rendered
+
+        _deliver(rendered(result, error, form, everything), file)
     if form == "json":
         print_json(result.model_dump(), error)
     return _status(reviewed)
 
 
-def _deliver(reviewed: Reviewed, form: str, file: Path | None, everything: bool) -> None:
-    from ohmyvet.cli.review_formats import rendered
-
-    text = rendered(reviewed, form, everything=everything)
+def _deliver(text: str, file: Path | None) -> None:
     if file is None:
-        terminal = out()
         try:
-            terminal.file.flush()
-            terminal.file.buffer.write(text.encode())  # type: ignore[attr-defined]
-            terminal.file.flush()
+            sys.stdout.buffer.write(text.encode())
+            sys.stdout.flush()
         except OSError:
-            terminal.on_broken_pipe()
+            out().on_broken_pipe()
         return
     try:
         file.write_text(text, encoding="utf-8")

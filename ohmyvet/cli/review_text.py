@@ -102,14 +102,14 @@ def print_item(terminal: Terminal, item: ItemReport) -> None:
         (f" [{item.id}]", "bold"),
         f"{within(item)} {one_line(item.mechanism)}",
     )
-    terminal.say((f'    "{_clipped(item.quote)}"', "italic"))
+    terminal.say((f'    "{clipped(item.quote)}"', "italic"))
     for number, attack in enumerate(item.attacks):
         who = f"    seat {attack.seat}, {attack.critic} ({attack.kind}, {attack.severity})"
         is_new = all(attack.mechanism != it.mechanism for it in item.attacks[:number])
         terminal.say((who, "dim"), f": {one_line(attack.mechanism)}" if number and is_new else "")
     for source in dict.fromkeys(attack.source for attack in item.attacks if attack.source):
         place = f"{source.file}:{source.line}{within(source)}"
-        terminal.say("    source ", (place, "cyan"), f': "{_clipped(source.quote)}"')
+        terminal.say("    source ", (place, "cyan"), f': "{clipped(source.quote)}"')
     for move in item.debate:
         if move.kind != "override":
             what = f"ruled {move.ruling}" if move.ruling else move.kind
@@ -121,7 +121,7 @@ def print_item(terminal: Terminal, item: ItemReport) -> None:
 def print_rounds(terminal: Terminal, history: str, rounds: Sequence[RoundReport]) -> None:
     terminal.say((f"History {history}", "bold"))
     for held in rounds:
-        terminal.say(f"  round {held.round}: {_draw_words(held)}; {changes_words(held)}")
+        terminal.say(f"  {round_words(held)}")
         for draw in held.draws if len(held.draws) > 1 else ():
             terminal.say((f"    draw {draw.run}, sample {draw.sample}: {_draw_words(draw)}", "dim"))
     if len(rounds) < 2:
@@ -140,14 +140,39 @@ def print_rounds(terminal: Terminal, history: str, rounds: Sequence[RoundReport]
             )
 
 
-def changes_words(held: RoundReport) -> str:
+def round_words(held: RoundReport) -> str:
+    return f"round {held.round}: {_draw_words(held)}; {_changes_words(held)}"
+
+
+def noise_rows(noise: NoiseReport) -> list[tuple[str, str]]:
+    alone = [(f"seat {it.seat}, {it.name} alone", _flips_words(it)) for it in noise.critics]
+    return [*alone, (noise.gate.name, _flips_words(noise.gate))]
+
+
+def revision_words(revision: RevisionReport) -> str:
+    return f"{revision.verdict}. {revision.reason}" if revision.verdict else revision.reason
+
+
+def shown_items(result: ReviewResult, everything: bool) -> list[ItemReport]:
+    """What surfaced, and whatever a ruling has cleared from the fix list."""
+    items = (*result.blockers, *result.agreed, *result.notes)
+    surfaced = {item.id for item in result.surfaced}
+    return [it for it in items if everything or it.id in surfaced or it.weight != "note"]
+
+
+def clipped(quote: str) -> str:
+    line = one_line(quote)
+    return line if len(line) <= _LONGEST_QUOTE else f"{line[:_LONGEST_QUOTE]}…"
+
+
+def _changes_words(held: RoundReport) -> str:
     if held.round == 1:
         return counted(len(held.new), "item")
     unmended = f" ({len(held.unmended)} with the passage unchanged)" if held.unmended else ""
     return f"{len(held.gone)} gone{unmended}, {len(held.still)} still there, {len(held.new)} new"
 
 
-def flips_words(flips: FlipsReport) -> str:
+def _flips_words(flips: FlipsReport) -> str:
     if not flips.pairs:
         return "too few answers to compare"
     return (
@@ -158,27 +183,24 @@ def flips_words(flips: FlipsReport) -> str:
 
 
 def _print_findings(terminal: Terminal, result: ReviewResult, everything: bool) -> None:
-    items = (*result.blockers, *result.agreed, *result.notes)
-    surfaced = {item.id for item in result.surfaced}
-    shown = [it for it in items if everything or it.id in surfaced or it.weight != "note"]
+    shown = shown_items(result, everything)
     for item in shown:
         terminal.say()
         print_item(terminal, item)
-    if hidden := len(items) - len(shown):
+    if hidden := result.funnel.survivors - len(shown):
         terminal.say((f"And {counted(hidden, 'more note')}: --all shows them.", "dim"))
     for discard in result.discarded if everything else ():
         why = f"seat {discard.seat}, {_DISCARDS[discard.reason]}"
-        terminal.say((f'Discarded ({why}): "{_clipped(discard.quote)}"', "dim"))
+        terminal.say((f'Discarded ({why}): "{clipped(discard.quote)}"', "dim"))
 
 
 def _print_noise(terminal: Terminal, noise: NoiseReport) -> None:
     terminal.say()
     terminal.say((f"Noise over {noise.samples} draws, each paired with every other", "bold"))
-    rows = [(f"seat {it.seat}, {it.name} alone", it) for it in noise.critics]
-    rows.append((noise.gate.name, noise.gate))
+    rows = noise_rows(noise)
     width = max(len(name) for name, _ in rows) + 1
-    for name, flips in rows:
-        terminal.say(f"  {f'{name}:':<{width}} {flips_words(flips)}")
+    for name, words in rows:
+        terminal.say(f"  {f'{name}:':<{width}} {words}")
 
 
 def _print_revision(terminal: Terminal, revision: RevisionReport) -> None:
@@ -187,8 +209,7 @@ def _print_revision(terminal: Terminal, revision: RevisionReport) -> None:
         for line in file.diff.removesuffix("\n").split("\n"):
             terminal.say((line, _DIFF_STYLES.get(line[:1], "")))
         terminal.say("Wrote ", (file.revised, "bold"), f"; {file.file} is unchanged.")
-    verdict = f"{revision.verdict}. " if revision.verdict else ""
-    terminal.say(("Revision: ", "bold"), f"{verdict}{revision.reason}")
+    terminal.say(("Revision: ", "bold"), revision_words(revision))
 
 
 def _draw_words(draw: DrawReport) -> str:
@@ -196,8 +217,3 @@ def _draw_words(draw: DrawReport) -> str:
         return f"{draw.verdict}, no scores"
     spread = f"{min(draw.scores):g} to {max(draw.scores):g}"
     return f"{draw.verdict}, median {draw.median:g}, spread {spread}"
-
-
-def _clipped(quote: str) -> str:
-    line = one_line(quote)
-    return line if len(line) <= _LONGEST_QUOTE else f"{line[:_LONGEST_QUOTE]}…"

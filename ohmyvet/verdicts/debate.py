@@ -1,11 +1,13 @@
 """What has been said about each attack, and the verdict once rulings are taken into account."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from ohmyvet.evidence.quotes import Finder
+from ohmyvet.evidence.quotes import Finder, essence
+from ohmyvet.messages.documents import Citation
 from ohmyvet.messages.reviews import Move, MoveKind, Ruling
 from ohmyvet.messages.verdicts import Decision, Gate, Item, SeatReport
 from ohmyvet.verdicts.funnel import surfaced
@@ -13,6 +15,8 @@ from ohmyvet.verdicts.gate import decide
 from ohmyvet.verdicts.items import ids_within
 
 Weight = Literal["blocker", "agreed", "note"]
+
+_SENTENCE_END = re.compile(r"[.!?][\"'’”)\]*_]*+(?=\s|$)|[。！？\n]")
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ def judge(
     weights = {item.id: weight for weight, items in groups.items() for item in items}
     bearing: dict[str, list[Move]] = {item_id: [] for item_id in weights}
     for move in moves:
-        for item_id in ids_within(unruled, [move.quote], subject) | {move.item} & weights.keys():
+        for item_id in _reached_by(move, unruled, subject):
             # Dismissing a complaint about a sentence's quality says nothing of its truth.
             if move.blocker or weights[item_id] != "blocker":
                 bearing[item_id].append(move)
@@ -82,6 +86,28 @@ def judge(
         for item in decision.blockers + decision.agreed + decision.notes
     )
     return Judgement(decision, tuple(threads))
+
+
+def sentence_around(cited: Citation, subject: Finder) -> str:
+    """The quote with the rest of its sentence, as far as that is on the quote's own lines."""
+    text = next(it.text for it in subject.documents if it.name == cited.file)
+    ends = [found.end() for found in _SENTENCE_END.finditer(text)]
+    start = max((end for end in ends if end <= cited.start), default=0)
+    sentence = text[start : min((end for end in ends if end >= cited.end), default=len(text))]
+    return sentence.strip() if subject.find(sentence) else ""
+
+
+def _reached_by(move: Move, decision: Decision, subject: Finder) -> set[str]:
+    """Items that quote the move's passage, a part of it, or more of the same sentence."""
+    if move.sentence and not subject.find(move.sentence):
+        return set()
+    in_sentence, passage = ids_within(decision, [move.sentence], subject), essence(move.quote)
+    return ids_within(decision, [move.quote], subject) | {
+        item.id
+        for item in decision.blockers + decision.agreed + decision.notes
+        if item.id == move.item
+        or (item.id in in_sentence and f" {passage} " in f" {essence(item.lead.citation.quote)} ")
+    }
 
 
 def _latest_ruling(moves: Sequence[Move]) -> Ruling | None:

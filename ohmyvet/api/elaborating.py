@@ -1,0 +1,82 @@
+"""Asking a critic to explain one attack: a paid call like any other, in a run of its own."""
+
+from ohmyvet.api.debate import Debated, find_attack
+from ohmyvet.api.execution import Execution
+from ohmyvet.api.history import CASE_ID
+from ohmyvet.api.identity import as_recorded, config_for, mode_and_given, new_run
+from ohmyvet.api.intake import from_cases
+from ohmyvet.api.options import Options, Voice
+from ohmyvet.api.reviewing import as_stored, recipients
+from ohmyvet.api.summary import Summary
+from ohmyvet.config.loading import shipped
+from ohmyvet.errors import OhMyVetError
+from ohmyvet.messages.cases import Case
+from ohmyvet.messages.models import Model
+from ohmyvet.messages.plans import Plan
+from ohmyvet.messages.reviews import Challenge
+from ohmyvet.messages.verdicts import Attack
+from ohmyvet.store import reviews
+from ohmyvet.store.database import open_database
+from ohmyvet.store.runs import get_run
+
+ARM = "elaboration"
+
+
+def elaborate(item: str, name: str | None, options: Options, voice: Voice) -> Summary:
+    """`name` is a history's. Asking again is free, until there is a new defense."""
+    with open_database(options.db) as database:
+        debated = find_attack(database, item, name)
+        hearing, history = debated.hearing, debated.history.name
+        review = get_run(database, hearing.draw.run)
+        attack, model = _speaker(debated, review.plan)
+        config = config_for(options, review)
+        mode, given = mode_and_given(options, config, review)
+        if mode != review.mode:
+            raise OhMyVetError(
+                "usage", f"That attack is from a {review.mode} review, which a {mode} cannot join."
+            )
+        plan = _plan(model, review.plan)
+        plan = as_recorded(plan, given.replay, ARM) if given.replay else plan
+        defenses = tuple(move.text for move in debated.thread.said("defense"))
+        case = Case(
+            id=CASE_ID,
+            subject=hearing.documents,
+            sources=hearing.facts,
+            challenge=Challenge(attack=attack, defenses=defenses),
+        )
+        run = new_run(
+            name=None,
+            title=debated.thread.item.id,
+            kind="elaboration",
+            mode=mode,
+            arm=ARM,
+            sample=options.sample or 0,
+            plan=plan,
+            given=given,
+            content=[review.name, attack.seat, defenses],
+        )
+        run = as_stored(database, run, options, config)
+        is_new = all(move.run != run.name for move in reviews.moves_of(database, history))
+        if is_new and not options.dry_run:
+            move = debated.move("elaboration", critic=model.name, run=run.name)
+            reviews.add_move(database, history, move)
+    voice.say(recipients(plan, config, given))
+    return Execution(run, config, options, voice, from_cases([case])).execute()
+
+
+def _speaker(debated: Debated, plan: Plan) -> tuple[Attack, Model]:
+    item = debated.thread.item
+    for attack in item.attacks:
+        if isinstance(critic := plan.critics[attack.seat], Model):
+            return attack, critic
+    raise OhMyVetError(
+        "usage",
+        f"Attack {item.id} is from {plan.critics[item.lead.seat].name}, and only a model can be"
+        f" asked to elaborate. Answer it with `ohmyvet debate defend {item.id} TEXT`.",
+    )
+
+
+def _plan(model: Model, reviewed_by: Plan) -> Plan:
+    prompt = shipped("config", "prompts", "document-elaboration.md").read_text(encoding="utf-8")
+    prompts = reviewed_by.prompts.model_copy(update={"critic": prompt.strip()})
+    return Plan(critics=(model,), prompts=prompts)

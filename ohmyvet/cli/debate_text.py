@@ -1,0 +1,149 @@
+"""The debate in words, as JSON, and as files."""
+
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from ohmyvet.api.debate import Debated, find_attack
+from ohmyvet.api.history import CASE_ID, Hearing, History
+from ohmyvet.api.results import halt_of
+from ohmyvet.api.review_results import heard_result, item_report, round_report
+from ohmyvet.api.summary import Summary
+from ohmyvet.cli import exits, review_text, run_text
+from ohmyvet.cli.terminal import counted, err, out, print_json
+from ohmyvet.errors import OhMyVetError
+from ohmyvet.evidence.listing import one_line
+from ohmyvet.messages.money import cents_above, dollars, to_usd
+from ohmyvet.store.cases import find_result
+from ohmyvet.store.database import open_database
+from ohmyvet.store.reviews import asked_in
+
+
+def hearing_of(history: History, number: int | None) -> Hearing:
+    if number is None:
+        return history.latest
+    if not 1 <= number <= len(history.rounds):
+        rounds = counted(len(history.rounds), "round")
+        raise OhMyVetError("usage", f"There is no round {number}: {history.name} has {rounds}.")
+    return history.rounds[number - 1].current
+
+
+def print_attacks(history: History, hearing: Hearing, *, everything: bool, json: bool) -> None:
+    """The surfaced attacks, and any other that has been debated."""
+    threads = [it for it in hearing.threads if everything or it.surfaced or it.moves]
+    attacks = [item_report(thread, hearing) for thread in threads]
+    result = heard_result(hearing, ())
+    if json:
+        kept = {"history", "round", "documents", "verdict", "reason", "median", "awaiting"}
+        listed = [attack.model_dump() for attack in attacks]
+        print_json({**result.model_dump(include=kept), "attacks": listed})
+        return
+    terminal = out()
+    terminal.say((f"History {history.name}", "bold"), f": {', '.join(result.documents)}")
+    for attack in attacks:
+        terminal.say()
+        review_text.print_item(terminal, attack)
+    if hidden := len(hearing.threads) - len(threads):
+        terminal.say((f"And {counted(hidden, 'more note')}: --all shows them.", "dim"))
+    terminal.say()
+    review_text.print_verdict(terminal, result)
+
+
+def print_moved(attack: Debated, *, json: bool) -> None:
+    """An attack just debated, and where the document's latest round now stands."""
+    item = item_report(attack.thread, attack.hearing)
+    result = heard_result(attack.history.latest, ())
+    if json:
+        kept = {"history", "round", "verdict", "reason", "median", "awaiting"}
+        print_json({**result.model_dump(include=kept), "attack": item.model_dump()})
+        return
+    review_text.print_item(out(), item)
+    out().say()
+    review_text.print_verdict(out(), result)
+
+
+def print_history(history: History, others: list[str], *, json: bool) -> None:
+    rounds = [round_report(held) for held in history.rounds]
+    if json:
+        listed = [held.model_dump() for held in rounds]
+        print_json({"history": history.name, "rounds": listed, "others": others})
+        return
+    terminal = out()
+    review_text.print_rounds(terminal, history.name, rounds)
+    for held in history.rounds[1:][-1:]:
+        moved = held.changes
+        terminal.say()
+        for fate, items in (("gone", moved.gone), ("still", moved.still), ("new", moved.new)):
+            for item in items:
+                quote = review_text.clipped(item.lead.citation.quote)
+                terminal.say(f"{fate:<6}", (f"[{item.id}]", "bold"), f' "{quote}"')
+    if others:
+        terminal.say((f"Other histories, for --name: {', '.join(others[:10])}", "dim"))
+
+
+def write_round(history: History, hearing: Hearing, folder: Path) -> Path:
+    """It replaces only an earlier export of the same history."""
+    path = folder / f"debate-{hearing.round}.json"
+    result = heard_result(hearing, history.rounds[: hearing.round])
+    of_a_command = {name for name in type(result).model_fields if name.endswith("_usd")}
+    document = result.model_dump(exclude={"halt", "dry_run", "noise", "revision", *of_a_command})
+    try:
+        if path.exists() and _history_in(path) != history.name:
+            raise OhMyVetError(
+                "usage", f"{path} is no export of {history.name}. Give --out another folder."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+        path.write_bytes(orjson.dumps(document, option=options))
+    except OSError as error:
+        raise OhMyVetError(
+            "unwritable", f"{path} cannot be written ({error.strerror}). Give --out another folder."
+        ) from error
+    return path
+
+
+def report_elaboration(summary: Summary, *, json: bool) -> int:
+    terminal, rest = err() if json else out(), summary.rest
+    document: dict[str, Any] = {"attack": None, "elaboration": None}
+    if summary.dry_run:
+        terminal.say(
+            f"Dry run: nothing was sent. It will cost about {dollars(rest.likely_microusd)}, within"
+            f" --budget {cents_above(rest.ample_microusd)}."
+        )
+    else:
+        with open_database(summary.database) as database:
+            history, move = asked_in(database, summary.run.name)
+            attack = find_attack(database, move.item, history)
+            result = find_result(database, summary.run.name, CASE_ID)
+        item = item_report(attack.thread, attack.hearing)
+        document = {"attack": item.model_dump(), "elaboration": result and result.elaboration}
+        if summary.error:
+            err().say(("Error: ", "bold red"), summary.error.message)
+        elif result and result.elaboration:
+            review_text.print_item(terminal, item)
+        else:
+            stop = summary.run.stop
+            why = (result and result.reason) or (stop and (stop.message or stop.reason)) or ""
+            terminal.say((f"There is no elaboration yet. {one_line(why)}", "yellow"))
+        pretend = " in pretence; no money was spent" if summary.run.mode == "rehearsal" else ""
+        terminal.say(f"Spent {dollars(summary.spent_microusd)}{pretend}.")
+        run_text.print_way_on(terminal, summary)
+    if json:
+        halt = halt_of(summary)
+        document |= {
+            "run": summary.run.name,
+            "halt": halt and halt.model_dump(),
+            "spent_usd": to_usd(summary.spent_microusd),
+            "rest_usd": to_usd(rest.likely_microusd),
+        }
+        print_json(document, summary.error)
+    return exits.of_run(summary)
+
+
+def _history_in(path: Path) -> object:
+    try:
+        document = orjson.loads(path.read_bytes())
+    except orjson.JSONDecodeError:
+        return None
+    return document.get("history") if isinstance(document, dict) else None

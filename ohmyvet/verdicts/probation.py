@@ -1,0 +1,71 @@
+"""Which attacks changed a document, each counted once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ohmyvet.messages.reviews import Move
+from ohmyvet.verdicts.debate import Thread
+
+PROBATION_DOCUMENTS = 10
+
+_UPHELD = ("landed", "partial")
+
+
+class Sighting(NamedTuple):
+    """An attack in one draw."""
+
+    thread: Thread
+    critics: frozenset[str]
+    edited: bool
+    """Whether its document was different in a later round."""
+
+
+@dataclass(frozen=True)
+class Unique:
+    """One attack, however many critics, draws and rounds raised it."""
+
+    sightings: tuple[Sighting, ...]
+
+    @property
+    def id(self) -> str:
+        return self.sightings[0].thread.item.id
+
+    @property
+    def critics(self) -> frozenset[str]:
+        return frozenset(name for sighting in self.sightings for name in sighting.critics)
+
+    @property
+    def moves(self) -> list[Move]:
+        said = {move for sighting in self.sightings for move in sighting.thread.moves}
+        return sorted(said, key=lambda move: move.at)
+
+    @property
+    def override(self) -> bool | None:
+        return next((move.counts for move in reversed(self.moves) if move.counts is not None), None)
+
+    @property
+    def upheld(self) -> bool:
+        rulings = [move.ruling for move in self.moves if move.ruling]
+        return bool(rulings) and rulings[-1] in _UPHELD
+
+    @property
+    def counts(self) -> bool:
+        if self.override is not None:
+            return self.override
+        return self.upheld and any(
+            it.edited and it.thread.ruling in _UPHELD for it in self.sightings
+        )
+
+
+def unique_attacks(sightings: Iterable[Sighting]) -> list[Unique]:
+    """Of one history. Sightings are one attack when they share an id, or a move bears on both."""
+    groups: list[tuple[set[str], list[Sighting]]] = []
+    for sighting in sightings:
+        thread = sighting.thread
+        ids = {thread.item.id, *(move.item for move in thread.moves)}
+        joined = [group for group in groups if group[0] & ids]
+        groups = [group for group in groups if not group[0] & ids]
+        earlier = [each for _, members in joined for each in members]
+        groups.append((ids.union(*(known for known, _ in joined)), [*earlier, sighting]))
+    return [Unique(tuple(members)) for _, members in groups]
