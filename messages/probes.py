@@ -43,10 +43,11 @@ class RowLabel(Message):
 
     case: str
     bad: bool
-    group: str
+    group: int
     """Rows about one source document stand or fall together, so they are resampled together."""
-    flagged: bool
-    """Whether the free checks found anything."""
+    malformed: bool
+    """It failed a structural check, which blocks it."""
+    unsourced_figure: bool
 
 
 class ProbeKey(Message):
@@ -57,4 +58,5 @@ class ProbeKey(Message):
 class LabelledKey(Message):
     rows: tuple[RowLabel, ...]
     blank_rows: int
+    has_sources: bool
     seed: int

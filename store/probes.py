@@ -1,8 +1,10 @@
 """The answers to a probe or to labelled data. They are kept apart, so that no critic sees them."""
 
+from collections.abc import Iterator
 from typing import TypeVar
 
 from ohmyvet.errors import OhMyVetError
+from ohmyvet.messages.calls import Reply
 from ohmyvet.messages.probes import LabelledKey, ProbeKey
 from ohmyvet.store.cassettes import Cassettes
 from ohmyvet.store.database import Database
@@ -31,12 +33,12 @@ def get_key(database: Database, run: str, kind: type[Key]) -> Key:
 class PanelCassettes(Cassettes):
     """A recording that may have stopped part-way."""
 
-    def seats_recorded(self, case_id: str, sample: int) -> set[int]:
-        """The critics whose reply or failure is there."""
+    def heard(self, case_id: str, sample: int) -> Iterator[tuple[int, Reply | None]]:
+        """Each critic's seat with a reply of its, or with None where it failed or was capped."""
         file = self._case_file(case_id)
-        places = (key.split("/")[-6:] for key in (*file.replies, *file.mishaps.get(self._arm, ())))
-        return {
-            int(seat.removeprefix("seat-"))
-            for drawn, role, seat, *_ in places
-            if (drawn, role) == (f"sample-{sample}", "critic")
-        }
+        mishaps = file.mishaps.get(self._arm, {}).items()
+        ended = {key: None for key, it in mishaps if (it.failure, it.capped) != (None, None)}
+        for key, reply in (file.replies | ended).items():
+            drawn, role, seat, *_ = key.split("/")[-6:]
+            if (drawn, role) == (f"sample-{sample}", "critic"):
+                yield int(seat.removeprefix("seat-")), reply

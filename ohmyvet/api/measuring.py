@@ -3,9 +3,11 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 from typing import Any, Literal
 
+from ohmyvet.actors.forecast import Estimate
 from ohmyvet.api.execution import Execution
 from ohmyvet.api.identity import as_recorded, config_for, continuing, mode_and_given, new_run
 from ohmyvet.api.intake import from_cases
@@ -14,12 +16,17 @@ from ohmyvet.api.results import Halt, Public, halt_of
 from ohmyvet.api.summary import Summary
 from ohmyvet.config.loading import Config
 from ohmyvet.errors import OhMyVetError
+from ohmyvet.messages.answers import Critique
+from ohmyvet.messages.calls import Reply
 from ohmyvet.messages.cases import Case
+from ohmyvet.messages.models import Model
 from ohmyvet.messages.money import to_usd
-from ohmyvet.messages.plans import Code, Plan
+from ohmyvet.messages.plans import Agent, Code, Plan
 from ohmyvet.messages.probes import LabelledKey, ProbeKey
 from ohmyvet.messages.runs import Mode, Run, RunState
-from ohmyvet.store.database import open_database
+from ohmyvet.providers.replies import Unreadable, read_reply
+from ohmyvet.store.cases import case_results
+from ohmyvet.store.database import Database, open_database
 from ohmyvet.store.probes import PanelCassettes, key_digest, save_key
 from ohmyvet.store.runs import find_run
 
@@ -56,6 +63,25 @@ def standing(summary: Summary) -> dict[str, Any]:
     }
 
 
+def retry_estimate(database: Database, run: Run) -> Estimate:
+    """What it costs to ask again the seats that failed in cases that are done."""
+    rates = {rate.seat: rate for rate in run.rates}
+    failed = [
+        (rates[call.key.seat], line.size_bytes)
+        for line, result in case_results(database, run.name, rounds=False)
+        for call in result.calls
+        if call.failure and call.key.seat in rates
+    ]
+    worst = ceil(sum(rate.worst.at(size) for rate, size in failed))
+    return Estimate(ceil(sum(rate.likely.at(size) for rate, size in failed)), worst, worst)
+
+
+def configuration(options: Options) -> Config:
+    """The one that a measurement with these options runs under."""
+    with open_database(options.db) as database:
+        return config_for(options, find_run(database, options.name) if options.name else None)
+
+
 @dataclass(frozen=True)
 class Measurement:
     kind: Literal["probe", "labelled"]
@@ -89,6 +115,8 @@ class Measurement:
         if not options.dry_run:
             with open_database(options.db, create=True) as database:
                 save_key(database, run.name, digest, self.key)
+        if all(isinstance(critic, Code) for critic in run.plan.critics):
+            voice = Voice()  # Built-in checks are over before there is anything to watch.
         return Execution(run, config, options, voice, from_cases(cases)).execute()
 
     def _intended(self, options: Options, config: Config, named: Run | None, digest: str) -> Run:
@@ -123,5 +151,17 @@ def _recorded(cases: Sequence[Case], run: Run) -> list[Case]:
     if run.given.replay is None:
         return []
     cassettes = PanelCassettes(run.given.replay, run.arm)
-    paid = {seat for _, seat, agent in run.plan.seats if not isinstance(agent, Code)}
-    return [case for case in cases if paid <= cassettes.seats_recorded(case.id, run.sample)]
+    paid = {seat: agent for _, seat, agent in run.plan.seats if not isinstance(agent, Code)}
+
+    def is_whole(case: Case) -> bool:
+        heard = cassettes.heard(case.id, run.sample)
+        return paid.keys() <= {seat for seat, reply in heard if _is_final(paid.get(seat), reply)}
+
+    return list(filter(is_whole, cases))
+
+
+def _is_final(critic: Agent | None, reply: Reply | None) -> bool:
+    """A recording may stop between a model's unreadable reply and its repair."""
+    if reply is None or not isinstance(critic, Model):
+        return True
+    return not isinstance(read_reply(critic.kind, reply.raw, Critique), Unreadable)

@@ -1,12 +1,13 @@
 """Measuring critics on planted errors."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from ohmyvet.api.discovery import discover
 from ohmyvet.api.intake import read_case
-from ohmyvet.api.measuring import Measurement, Standing, standing
+from ohmyvet.api.measuring import Measurement, Standing, retry_estimate, standing
 from ohmyvet.api.options import Options, Voice
 from ohmyvet.api.summary import Summary, summarise
 from ohmyvet.config.loading import Config, shipped
@@ -42,9 +43,10 @@ def start_probe(
     arm: str | None = None,
     seed: int | None = None,
     count: int | None = None,
-    floor: float = DEFAULT_FLOOR,
+    floor: float | None = None,
 ) -> Summary:
     """With no paths, seed or count, the shipped set. The same again resumes."""
+    floor = DEFAULT_FLOOR if floor is None else floor
     if not 0 <= floor <= 1:
         raise OhMyVetError("usage", "--floor takes a share from 0 to 1, such as 0.8.")
     if count is not None and not 1 <= count <= MAX_COUNT:
@@ -80,7 +82,10 @@ def probe_report(database: Database, run: Run) -> ProbeReport:
         for line, result in case_results(database, run.name)
     }
     reading = read_probe(get_key(database, run.name, ProbeKey), run.plan.critics, copies)
-    return ProbeReport(**dict(reading), **standing(summarise(database, run)))
+    summary = summarise(database, run)
+    if run.state == "done" and reading.verdict is None:
+        summary = replace(summary, rest=retry_estimate(database, run))
+    return ProbeReport(**dict(reading), **standing(summary))
 
 
 def _plan(config: Config, arm: str | None) -> Plan:

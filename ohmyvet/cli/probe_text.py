@@ -31,12 +31,12 @@ def print_probe(terminal: Terminal, report: ProbeReport) -> None:
 
 
 def _print_recall(terminal: Terminal, report: ProbeReport) -> None:
-    rows: list[tuple[str, Recall]] = [(f"{it.seat} {it.name}", it) for it in report.critics]
+    rows: list[tuple[str, Recall]] = [(f"#{it.seat} {it.name}", it) for it in report.critics]
     rows += [("Models together", report.models)] if report.models else []
     rows += [("Whole panel", report.panel)]
     floor = f"Floor {report.floor:g}"
     headings = ["Critic", "Caught", "Recall (95%)", floor, "Alarms", "$ a catch"]
-    _print_table(terminal, headings, [[name, *_cells(recall)] for name, recall in rows])
+    print_table(terminal, headings, [[name, *_cells(recall)] for name, recall in rows])
 
 
 def _cells(recall: Recall) -> list[str]:
@@ -51,7 +51,7 @@ def _cells(recall: Recall) -> list[str]:
 
 
 def _print_kinds(terminal: Terminal, report: ProbeReport) -> None:
-    columns: list[tuple[str, Recall]] = [(str(it.seat), it) for it in report.critics]
+    columns: list[tuple[str, Recall]] = [(f"#{it.seat}", it) for it in report.critics]
     columns += [("Models", report.models)] if report.models else []
     columns += [("Panel", report.panel)]
 
@@ -60,25 +60,27 @@ def _print_kinds(terminal: Terminal, report: ProbeReport) -> None:
         return "?" if tally is None else f"{tally.caught}/{tally.of}" if tally.caught else "."
 
     rows = [[kind, *(cell(recall, kind) for _, recall in columns)] for kind in report.panel.by_kind]
-    _print_table(terminal, ["Caught, by kind", *(name for name, _ in columns)], rows, width=24)
+    print_table(terminal, ["Caught, by kind", *(name for name, _ in columns)], rows, width=24)
 
 
 def _print_removals(terminal: Terminal, report: ProbeReport) -> None:
     if len(report.critics) < 2:
         return
-    rows = []
-    for critic in report.critics:
-        shared = (
-            f"{each.both} with {sum(each.seats) - critic.seat}"
-            for each in report.overlap
-            if each.both and critic.seat in each.seats
-        )
-        without = "-" if critic.recall_without is None else f"{critic.recall_without:.2f}"
-        lost, saved = str(len(critic.lost_if_removed)), f"{critic.cost_usd:.4f}"
-        rows.append(
-            [f"{critic.seat} {critic.name}", lost, without, saved, ", ".join(shared) or "-"]
-        )
-    _print_table(terminal, ["Without", "Lost", "Recall", "$ saved", "Shared catches"], rows)
+    shared = {frozenset(each.seats): str(each.both or ".") for each in report.overlap}
+    seats = [critic.seat for critic in report.critics]
+    rows = [
+        [
+            f"#{critic.seat} {critic.name}",
+            str(len(critic.lost_if_removed)),
+            "-" if critic.recall_without is None else f"{critic.recall_without:.2f}",
+            f"{critic.cost_usd:.4f}",
+            "",
+            *(shared.get(frozenset((critic.seat, seat)), "") for seat in seats),
+        ]
+        for critic in report.critics
+    ]
+    headings = ["Without", "Lost", "Recall", "$ saved", "Shared:", *(f"#{seat}" for seat in seats)]
+    print_table(terminal, headings, rows)
 
 
 def _print_notes(terminal: Terminal, report: ProbeReport) -> None:
@@ -130,7 +132,7 @@ def _verdict(report: ProbeReport) -> str:
     return f"No verdict: {tally}, and seats that failed on {report.undecided} more may change that."
 
 
-def _print_table(
+def print_table(
     terminal: Terminal,
     headings: Sequence[str],
     rows: Sequence[Sequence[str]],
