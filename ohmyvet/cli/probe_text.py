@@ -128,8 +128,8 @@ def _verdict(report: ProbeReport) -> str:
     if not panel.of:
         return f"No verdict: none of the {report.planted} defects is measured yet."
     if panel.of < report.planted:
-        return f"No verdict on {panel.of} of {report.planted} defects. So far {tally}."
-    return f"No verdict: {tally}, and seats that failed on {report.undecided} more may change that."
+        return f"No verdict: {panel.of} of {report.planted} defects are measured. So far {tally}."
+    return f"No verdict, as seats failed. Without them {tally}."
 
 
 def print_table(

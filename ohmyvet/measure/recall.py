@@ -98,21 +98,22 @@ def read_probe(key: ProbeKey, critics: Sequence[Agent], copies: Mapping[str, Rev
     costs: Counter[int] = Counter()
     for call in (call for copy in heard.values() for call in copy.result.calls):
         costs[call.key.seat] += call.cost_microusd + call.wasted_microusd
-    sheet = _Sheet(trials, cleans, costs, key.floor)
-    panel, caught = sheet.recall(seats), sheet.catches(seats)
-    undecided = sum("unheard" in by_seat for it, by_seat in trials.items() if it not in caught)
     is_whole = len(trials) == len(defects) and all(
         copy.result.state == "done" for copy in copies.values()
     )
+    sheet = _Sheet(trials, cleans, costs, key.floor if is_whole else None)
+    panel, caught = sheet.recall(seats), sheet.catches(seats)
+    undecided = sum("unheard" in by_seat for it, by_seat in trials.items() if it not in caught)
     by_code = [each.caught_by_code for each in key.planted if each.caught_by_code is not None]
+    verdict = _verdict(len(caught), undecided, len(defects), key.floor) if is_whole else None
     return Reading(
         floor=key.floor,
-        verdict=_verdict(len(caught), undecided, len(defects), key.floor) if is_whole else None,
+        verdict=verdict,
         planted=len(defects),
         undecided=undecided,
         critics=tuple(sheet.critic(seat, critics[seat].name, seats) for seat in seats),
         models=sheet.recall(voters) if voters else None,
-        panel=panel,
+        panel=panel if verdict else panel.model_copy(update={"meets_floor": None}),
         clean_blocked=sum(copy.result.rounds[0].decision.verdict == "block" for copy in cleans),
         overlap=tuple(map(sheet.overlap, combinations(seats, 2))),
         code=Tally(caught=sum(by_code), of=len(by_code)),
@@ -141,7 +142,8 @@ class _Sheet:
     trials: Mapping[Defect, Sequence[Outcome]]
     cleans: Sequence[Reviewed]
     costs_microusd: Counter[int]
-    floor: float
+    floor: float | None
+    """None on a partial probe, where nobody is held to it."""
 
     def catches(self, seats: Collection[int]) -> set[Defect]:
         trials = self.trials.items()
@@ -161,12 +163,13 @@ class _Sheet:
             if not all(copy.seats[seat].failure for seat in seats)
         ]
         cost_usd = to_usd(sum(self.costs_microusd[seat] for seat in seats))
+        recall = len(caught) / len(tried) if tried else None
         return Recall(
             caught=len(caught),
             of=len(tried),
-            recall=len(caught) / len(tried) if tried else None,
+            recall=recall,
             interval=exact_interval(len(caught), len(tried)),
-            meets_floor=len(caught) / len(tried) >= self.floor if tried else None,
+            meets_floor=None if recall is None or self.floor is None else recall >= self.floor,
             by_kind={
                 kind: Tally(caught=caught_kinds[kind], of=count)
                 for kind, count in sorted(Counter(defect.kind for defect in tried).items())

@@ -106,6 +106,7 @@ def test_a_halted_probe_gives_no_verdict_and_its_command_finishes_it(project):
     report, before = halted.json, project.server.bill_microusd
     assert (halted.status, report["verdict"], report["halt"]["reason"]) == (3, None, "credit")
     assert 0 < report["panel"]["caught"] == report["panel"]["of"] < 12
+    assert {it["meets_floor"] for it in (*report["critics"], report["panel"])} == {None}
     project.server.script = able
     finished = project(*printed_command(halted.err), "--json")
     assert (finished.status, finished.json["panel"]["caught"]) == (0, 12)
