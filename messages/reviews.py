@@ -61,8 +61,8 @@ class Move(Message):
     round: int
     item: str
     quote: str
-    sentence: str = ""
-    """What stands round the quote. Once that is edited, the quote may say something else."""
+    context: str = ""
+    """The sentence round the quote. Once that is edited, the quote may say something else."""
     blocker: bool
     """Whether the attack blocked alone."""
     at: float

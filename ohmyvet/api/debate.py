@@ -29,7 +29,7 @@ class Debated(NamedTuple):
                 "round": self.hearing.round,
                 "item": item.id,
                 "quote": item.lead.citation.quote,
-                "sentence": sentence_around(item.lead.citation, self.hearing.finder),
+                "context": sentence_around(item.lead.citation, self.hearing.finder),
                 "blocker": self.thread.weight == "blocker",
                 "at": time.time(),
                 **fields,

@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from ohmyvet.api.debate import Debated, find_attack
-from ohmyvet.api.history import CASE_ID, Hearing, History
+from ohmyvet.api.history import CASE_ID, Hearing, History, get_history
 from ohmyvet.api.results import halt_of
 from ohmyvet.api.review_results import heard_result, item_report, round_report
 from ohmyvet.api.summary import Summary
@@ -17,7 +17,7 @@ from ohmyvet.evidence.listing import one_line
 from ohmyvet.messages.money import cents_above, dollars, to_usd
 from ohmyvet.store.cases import find_result
 from ohmyvet.store.database import open_database
-from ohmyvet.store.reviews import asked_in
+from ohmyvet.store.reviews import asked_in, get_submission, history_names
 
 
 def hearing_of(history: History, number: int | None) -> Hearing:
@@ -139,6 +139,24 @@ def report_elaboration(summary: Summary, *, json: bool) -> int:
         }
         print_json(document, summary.error)
     return exits.of_run(summary)
+
+
+def print_outcome(summary: Summary) -> None:
+    """A run's part in its history, under today's rulings."""
+    run = summary.run.name
+    with open_database(summary.database) as database:
+        if summary.run.kind == "elaboration":
+            history, move = asked_in(database, run)
+            attack = find_attack(database, move.item, history)
+            review_text.print_item(out(), item_report(attack.thread, attack.hearing))
+            return
+        asked = get_submission(database, run)
+        has_rounds = asked.history in history_names(database)
+        rounds = get_history(database, asked.history).rounds if has_rounds else ()
+    heard = [it for held in rounds for it in held.hearings if it.draw.submission.draw == asked.draw]
+    out().say(f"A review of {', '.join(paper.given for paper in asked.documents)}.")
+    if heard:
+        review_text.print_review(out(), heard_result(heard[-1], rounds))
 
 
 def _history_in(path: Path) -> object:

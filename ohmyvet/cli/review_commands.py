@@ -132,6 +132,13 @@ def review(
         raise
 
 
+def print_status(summary: Summary) -> None:
+    """For `status`: what a review or an elaboration has come to. It changes nothing."""
+    from ohmyvet.cli.debate_text import print_outcome
+
+    print_outcome(summary)
+
+
 def report_resumed(summary: Summary, *, json: bool) -> int:
     if summary.run.kind == "elaboration":
         from ohmyvet.cli.debate_text import report_elaboration

@@ -99,9 +99,9 @@ def sentence_around(cited: Citation, subject: Finder) -> str:
 
 def _reached_by(move: Move, decision: Decision, subject: Finder) -> set[str]:
     """Items that quote the move's passage, a part of it, or more of the same sentence."""
-    if move.sentence and not subject.find(move.sentence):
+    if move.context and not subject.find(move.context):
         return set()
-    in_sentence, passage = ids_within(decision, [move.sentence], subject), essence(move.quote)
+    in_sentence, passage = ids_within(decision, [move.context], subject), essence(move.quote)
     return ids_within(decision, [move.quote], subject) | {
         item.id
         for item in decision.blockers + decision.agreed + decision.notes

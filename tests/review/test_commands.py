@@ -1,0 +1,104 @@
+"""Critics that are programs, and programs whose output is facts."""
+
+import fcntl
+import json
+import sys
+
+from tests.review.panel import PLAN, review, review_with_facts
+
+ANSWER = 'print(\'{"objections": [], "score": 7}\')'
+
+
+def seat_program(project, code, settings=""):
+    project.write("critic.py", code)
+    argv = json.dumps([sys.executable, "-IS", "critic.py"])
+    panel = '[review]\ncritics = ["first", "second", "mine"]\n'
+    project.configure(arms=f"[commands.mine]\nargv = {argv}\n{settings}\n{panel}")
+
+
+def facts(project, code, *arguments):
+    return project("facts", "--out", "out.md", "--", sys.executable, "-ISc", code, *arguments)
+
+
+def test_a_program_gets_copies_and_only_the_variables_named(project, monkeypatch):
+    monkeypatch.setenv("WANTED", "yes")
+    seen = project.folder / "seen.json"
+    seat_program(
+        project,
+        f"import json, os, sys\njson.dump([sys.argv[1:], dict(os.environ)], open({str(seen)!r}, 'w'))"
+        f"\nos.remove(sys.argv[1])\n{ANSWER}",
+        'env = ["WANTED"]',
+    )
+    result = review_with_facts(project)
+    paths, environment = json.loads(seen.read_text())
+    assert paths == ["review/plan.md", "sources/facts.md"]
+    assert (environment["WANTED"], "LOOPBACK_KEY" in environment) == ("yes", False)
+    assert (result.json["critics"][2]["score"], f"program {sys.executable}" in result.err) == (7, 1)
+    assert (project.folder / "plan.md").read_text() == PLAN
+
+
+def test_the_deadline_ends_a_programs_children_too(project):
+    lock = project.write("held", "")
+    seat_program(
+        project,
+        f"import fcntl, os, time\nif not os.fork():\n    file = open({str(lock)!r}, 'w')\n"
+        "    fcntl.flock(file, fcntl.LOCK_EX)\n    print('child', file=file, flush=True)\n"
+        "    time.sleep(20)\n    print('outlived', file=file, flush=True)\ntime.sleep(20)",
+        "timeout = 1.5",
+    )
+    result = review(project)
+    assert (result.status, "timed out" in result.json["critics"][2]["failure"]) == (0, True)
+    with lock.open() as file:
+        # Only the child's end frees this lock.
+        fcntl.flock(file, fcntl.LOCK_EX)
+        assert file.read() == "child\n"
+
+
+def test_endless_output_costs_a_program_its_seat(project):
+    seat_program(project, "while True: print('x' * 9999)")
+    assert "more than 1,000,000 bytes" in review(project).json["critics"][2]["failure"]
+
+
+def test_any_exit_but_zero_fails_the_seat_whatever_was_printed(project):
+    seat_program(project, f"{ANSWER}\nraise SystemExit('no licence')")
+    assert review(project).json["critics"][2]["failure"].endswith("exited with 1: no licence")
+
+
+def test_a_programs_reported_cost_is_booked_once(project):
+    seat_program(project, ANSWER.replace("7}", '7, "cost_usd": 0.25}'), "max_cost = 0.5")
+    assert review(project).json["spent_usd"] == (project.server.bill_microusd + 250_000) / 1e6
+    assert review(project).json["spent_usd"] == 0
+
+
+def test_facts_appends_the_command_and_its_output_with_no_shell(project):
+    project.write("out.md", "Typed earlier")
+    assert facts(project, "import sys; print(sys.argv[1])", "$HOME; *").status == 0
+    text = (project.folder / "out.md").read_text()
+    assert text.startswith("Typed earlier\n\nCommand:")
+    assert text.endswith(" '$HOME; *'\n```\n\nOutput:\n\n```\n$HOME; *\n```\n")
+
+
+def test_output_cannot_close_its_fence(project):
+    facts(project, "print(chr(96) * 4, end='')")
+    assert (project.folder / "out.md").read_text().endswith("`````\n````\n`````\n")
+
+
+def test_a_failure_is_recorded_with_what_it_said(project):
+    assert facts(project, "raise SystemExit('no ' + 'such revision')").status == 4
+    text = (project.folder / "out.md").read_text()
+    assert text.endswith("no such revision\n```\n\nThe command failed, with exit status 1.\n")
+
+
+def test_silence_and_colour_are_facts_that_a_review_can_read(project):
+    assert facts(project, "pass").status == 0
+    assert facts(project, "print('\\x1b[32m12 passed\\x1b[0m')").status == 0
+    assert review(project, "--facts", "out.md").status == 0
+
+
+def test_what_cannot_be_facts_leaves_the_file_alone(project):
+    assert facts(project, "while True: print('x' * 9999)").status == 2
+    assert facts(project, "import sys; sys.stdout.buffer.write(bytes(range(256)))").status == 2
+    assert project("facts", "--out", "out.md", "--", "./absent").status == 2
+    assert not (project.folder / "out.md").exists()
+    (project.folder / "out.md").write_text("notes", encoding="utf-16")
+    assert "no UTF-8 text" in facts(project, "print(1)").err
