@@ -1,0 +1,1 @@
+"""The review board: the database in a browser."""

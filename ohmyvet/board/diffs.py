@@ -1,0 +1,77 @@
+"""The difference between two versions of some documents, by line and then by word."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from typing import Literal, NamedTuple
+
+from ohmyvet.messages.documents import Document
+
+# Matching takes time in the square of these, so a longer stretch is shown as wholly replaced.
+_MOST_LINES_MATCHED = 5_000
+_MOST_WORDS_MATCHED = 1_000
+_CONTEXT_LINES = 1
+_WORD = re.compile(r"\w+|\W")
+
+Kind = Literal["same", "removed", "added"]
+
+
+class Hunk(NamedTuple):
+    line: int
+    """Where it begins in the newer version."""
+    pieces: list[tuple[Kind, str]]
+
+
+def document_diffs(
+    before: Sequence[Document], after: Sequence[Document]
+) -> Iterator[tuple[str, list[Hunk]]]:
+    """Files pair by name, and renamed ones in order."""
+    old, new = ({it.name: it.text for it in version} for version in (before, after))
+    pairs = [(name, name) for name in new if name in old]
+    gone, come = [it for it in old if it not in new], [it for it in new if it not in old]
+    for old_name, new_name in [*pairs, *zip_longest(gone, come, fillvalue="")]:
+        if found := hunks(old.get(old_name, ""), new.get(new_name, "")):
+            yield new_name or old_name, found
+
+
+def hunks(before: str, after: str) -> list[Hunk]:
+    old, new = (re.findall(r".*\n|.+", text) for text in (before, after))
+    skipped = max(_shared(old, new) - _CONTEXT_LINES, 0)
+    old, new = old[skipped:], new[skipped:]
+    tail = max(_shared(old[::-1], new[::-1]) - _CONTEXT_LINES, 0)
+    old, new = old[: len(old) - tail], new[: len(new) - tail]
+    if max(len(old), len(new)) > _MOST_LINES_MATCHED:
+        return [Hunk(skipped + 1, list(_words("".join(old), "".join(new))))]
+    return [
+        Hunk(
+            skipped + group[0][3] + 1,
+            [
+                piece
+                for _, old_from, old_to, new_from, new_to in group
+                for piece in _words("".join(old[old_from:old_to]), "".join(new[new_from:new_to]))
+            ],
+        )
+        for group in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES)
+    ]
+
+
+def _shared(old: Sequence[str], new: Sequence[str]) -> int:
+    differing = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    return next(differing, min(len(old), len(new)))
+
+
+def _words(before: str, after: str) -> Iterator[tuple[Kind, str]]:
+    old, new = _WORD.findall(before), _WORD.findall(after)
+    if max(len(old), len(new)) > _MOST_WORDS_MATCHED:
+        old, new = [before], [after]
+    matcher = SequenceMatcher(str.isspace, old, new, autojunk=False)
+    for tag, old_from, old_to, new_from, new_to in matcher.get_opcodes():
+        removed, added = "".join(old[old_from:old_to]), "".join(new[new_from:new_to])
+        if tag == "equal":
+            yield "same", added
+            continue
+        if removed:
+            yield "removed", removed
+        if added:
+            yield "added", added

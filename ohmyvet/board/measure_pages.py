@@ -1,0 +1,111 @@
+"""Comparisons and probes. Their figures are the API's, so what it withholds stays withheld."""
+
+import math
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ohmyvet.api.comparing import Comparison, compare_runs, pairings
+from ohmyvet.api.labelled import labelled_report
+from ohmyvet.api.probing import probe_report
+from ohmyvet.api.rules import list_rules, newest_rules
+from ohmyvet.board.charts import percent
+from ohmyvet.board.rendering import Page
+from ohmyvet.board.run_pages import pulse, stopped_summary
+from ohmyvet.config.settings import BUILTIN_CRITICS
+from ohmyvet.errors import OhMyVetError
+from ohmyvet.measure.comparison import Difference
+from ohmyvet.measure.statistics import ALPHA
+from ohmyvet.messages.money import dollars, to_microusd
+from ohmyvet.messages.rules import RATES, Metric
+from ohmyvet.messages.runs import Run
+from ohmyvet.store.database import Database, open_database
+from ohmyvet.store.runs import get_run, run_names
+
+MEASURING_KINDS = ("probe", "labelled")
+
+
+class MetricRow(NamedTuple):
+    metric: Metric
+    difference: Difference
+    levels: tuple[str, str]
+    """The baseline's and the run's."""
+    change: tuple[str, str, str]
+    """The delta, and the ends of its interval."""
+    plot: tuple[float, float, float]
+    """The same three across a chart whose middle is no change."""
+
+
+def comparisons_page(database: Database) -> Page:
+    facts = {
+        "pairings": pairings(database),
+        "rules": newest_rules(database),
+        "names": run_names(database, "cases"),
+    }
+    return Page("comparisons.html", "Comparisons", "comparisons", facts)
+
+
+def comparison_page(database: Database, baseline: str, run: str, rule: str | None) -> Page:
+    runs = [get_run(database, name) for name in (baseline, run)]
+    state = pulse(database, runs), len(list_rules(database))
+    found = _comparison(database.path, baseline, run, rule, state)
+    raised = found.metrics.get("objections_raised")
+    rows = [
+        _row(metric, difference)
+        for metric, difference in found.metrics.items()
+        if not metric.startswith("objections") or (raised and (raised.baseline or raised.run))
+    ]
+    facts = {"found": found, "rows": rows, "alpha": ALPHA}
+    return Page("comparison.html", f"{run} against {baseline}", "comparisons", facts)
+
+
+def probes_page(database: Database) -> Page:
+    names = run_names(database, "probe") + run_names(database, "labelled")
+    runs = sorted((get_run(database, name) for name in names), key=lambda it: -it.updated_at)
+    return Page("probes.html", "Probes", "probes", {"runs": runs})
+
+
+def probe_page(database: Database, run: Run) -> Page:
+    if run.kind not in MEASURING_KINDS:
+        raise OhMyVetError("usage", f"Run {run.name} is no probe. `ohmyvet probe` makes one.")
+    facts = {
+        "run": run,
+        "report": (probe_report if run.kind == "probe" else labelled_report)(database, run),
+        "summary": stopped_summary(database, run),
+        "has_builtins": any(critic.name in BUILTIN_CRITICS for critic in run.plan.critics),
+    }
+    return Page(f"{run.kind}.html", run.name, "probes", facts)
+
+
+# Scoring reads every result of both runs, so it is done again only once something has changed.
+@lru_cache(maxsize=8)
+def _comparison(
+    path: Path, baseline: str, run: str, rule: str | None, _state: object
+) -> Comparison:
+    with open_database(path) as database:
+        return compare_runs(database, baseline, run, rule=rule)
+
+
+def _row(metric: Metric, it: Difference) -> MetricRow:
+    low, high = it.interval
+    reach = 1 if metric in RATES else max(abs(low), abs(high))
+    delta, left, right = (percent(value + reach, 2 * reach) for value in (it.delta, low, high))
+    levels = _level(metric, it.baseline), _level(metric, it.run)
+    return MetricRow(metric, it, levels, _change(metric, it), (delta, left, right))
+
+
+def _level(metric: Metric, value: float | None) -> str:
+    if value is None:
+        return "withheld"
+    if metric == "cost_per_case":
+        return dollars(to_microusd(value))
+    return f"{value:.1%}" if metric in RATES else f"{value:,.2f}{' s' * (metric == 'latency')}"
+
+
+def _change(metric: Metric, it: Difference) -> tuple[str, str, str]:
+    """The interval is rounded outwards, so that a narrow one never reads as certainty."""
+    scale, places = (100, 1) if metric in RATES else (1, 4 if metric == "cost_per_case" else 2)
+    lower, upper = (scale * end * 10**places for end in it.interval)
+    values = scale * it.delta, math.floor(lower) / 10**places, math.ceil(upper) / 10**places
+    delta, low, high = (f"{value:+z.{places}f}".replace("-", "−") for value in values)
+    return delta, low, high

@@ -1,0 +1,129 @@
+"""Pages as HTML. Every value is escaped, so what a document or a model said stays text."""
+
+import re
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from ohmyvet.api.results import RESEARCH_ONLY
+from ohmyvet.board.charts import percent
+from ohmyvet.messages.documents import Citation
+from ohmyvet.messages.money import dollars, to_microusd, to_usd
+from ohmyvet.verdicts.funnel import funnel
+
+ASSETS = {
+    "shell.css": "text/css",
+    "evidence.css": "text/css",
+    "charts.css": "text/css",
+    "board.js": "text/javascript",
+    "icon.svg": "image/svg+xml",
+}
+
+# Control characters, and the marks that reorder the text around them.
+_UNSAFE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Page(NamedTuple):
+    template: str
+    title: str
+    section: str
+    """The entry of the main menu that it comes under."""
+    facts: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where pages are shown: on the served board, or in an exported file."""
+
+    command: Callable[..., str]
+    """Turns arguments into a command that the user can paste."""
+    exported: bool = False
+    case_anchors: Mapping[str, str] = field(default_factory=dict)
+    """The cases that an exported file holds."""
+
+    def link(self, path: str, **query: object) -> str:
+        """Names travel in the query, as they may hold slashes and dots."""
+        given = urlencode({name: value for name, value in query.items() if value})
+        return f"{path}?{given}" if given else path
+
+    def case_link(self, run: str, case_id: str) -> str | None:
+        if not self.exported:
+            return self.link("/case", run=run, id=case_id)
+        return f"#{self.case_anchors[case_id]}" if case_id in self.case_anchors else None
+
+    def render(self, template: str, facts: Mapping[str, Any]) -> Markup:
+        return Markup(_environment().get_template(template).render(site=self, **facts))
+
+    def whole(self, page: Page) -> str:
+        body = self.render(page.template, page.facts)
+        return self.render("board.html", {"page": page, "body": body})
+
+
+@cache
+def asset(name: str) -> str:
+    return files("ohmyvet.board").joinpath("static", name).read_text(encoding="utf-8")
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("ohmyvet.board"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_legible,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        dollars=dollars,
+        usd=lambda amount: dollars(to_microusd(amount)),
+        column_dollars=_column_dollars,
+        counted=_counted,
+        duration=_duration,
+        moment=_moment,
+        number="{:,}".format,
+        score="{:g}".format,
+        percent=percent,
+        place=_place,
+    )
+    environment.globals.update(RESEARCH_ONLY=RESEARCH_ONLY, funnel=funnel)
+    return environment
+
+
+def _legible(value: object) -> object:
+    return _UNSAFE.sub("\ufffd", value) if type(value) is str else value
+
+
+def _column_dollars(microusd: int) -> str:
+    """To the same places in every row, unless that would read as nothing."""
+    return dollars(microusd) if 0 < microusd < 100 else f"${to_usd(microusd):,.4f}"
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 1:
+        return f"{seconds * 1000:.0f} ms"
+    if seconds < 120:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def _moment(timestamp: float) -> str:
+    return time.strftime("%d %b %Y, %H:%M", time.localtime(timestamp)).lstrip("0")
+
+
+def _place(citation: Citation) -> str:
+    within = f", page {citation.page}" if citation.page else ""
+    within = f", sheet {citation.sheet}" if citation.sheet else within
+    return f"{citation.file}:{citation.line}{within}"

@@ -1,0 +1,80 @@
+"""The list of reviews, and one round of a review in three tabs."""
+
+from functools import partial
+from typing import NamedTuple
+
+from ohmyvet.api.debate import RULINGS
+from ohmyvet.api.history import History, get_history, list_histories
+from ohmyvet.api.probation import tally
+from ohmyvet.board.diffs import document_diffs
+from ohmyvet.board.marking import Mark, marked_lines
+from ohmyvet.board.rendering import Page
+from ohmyvet.board.run_pages import PAGE_ROWS
+from ohmyvet.errors import OhMyVetError
+from ohmyvet.store.database import Database
+
+
+class Refused(NamedTuple):
+    """A move that the rules did not allow, with what was typed, so that none of it is lost."""
+
+    item: str
+    message: str
+    text: str
+
+
+def reviews_page(database: Database, page: int) -> Page:
+    lines = list_histories(database)[(page - 1) * PAGE_ROWS :]
+    rows = [(line, get_history(database, line.name).latest) for line in lines[:PAGE_ROWS]]
+    facts = {"rows": rows, "page": page, "more": len(lines) > PAGE_ROWS}
+    return Page("reviews.html", "Reviews", "reviews", facts)
+
+
+def review_page(
+    database: Database, history: History, number: int | None = None, refused: Refused | None = None
+) -> Page:
+    """By default, of the latest round."""
+    number = number or len(history.rounds)
+    if number > len(history.rounds):
+        raise OhMyVetError("unknown_round", f"Review {history.name} has no round {number}.")
+    hearing = history.rounds[number - 1].current
+    anchor = round_anchor(number)
+    marks = [
+        Mark(
+            attack.citation,
+            "cleared" if thread.item.cleared else thread.weight,
+            attack_anchor(number, thread.item.id),
+        )
+        for thread in hearing.threads
+        for attack in thread.item.attacks
+    ]
+    sourced = [
+        Mark(it.source, "cited") for item in hearing.items for it in item.attacks if it.source
+    ]
+    documents = (*hearing.documents, *hearing.facts)
+    title = ", ".join(document.name for document in hearing.documents)
+    facts = {
+        "title": title,
+        "history": history,
+        "hearing": hearing,
+        "anchor": anchor,
+        "documents": [(it, marked_lines(it, marks + sourced)) for it in documents],
+        "files": {it.name: f"{anchor}-file{at}" for at, it in enumerate(documents)},
+        "rulings": RULINGS,
+        "refused": refused,
+        # These two are worked out only where they are drawn.
+        "diffs": {
+            held.number: document_diffs(held.previous.documents, held.current.documents)
+            for held in history.rounds
+            if held.previous
+        },
+        "probation": partial(tally, database),
+    }
+    return Page("review.html", title, "reviews", facts)
+
+
+def round_anchor(number: int) -> str:
+    return f"round{number}"
+
+
+def attack_anchor(number: int, item: str) -> str:
+    return f"{round_anchor(number)}-attack-{item}"

@@ -1,0 +1,105 @@
+"""What the board asks of a run: a page of it, or sums over it, and never the whole."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from ohmyvet.messages.cases import CaseState
+from ohmyvet.store.cases import CaseLine
+from ohmyvet.store.database import Database
+
+_OF_RUN = "command IN (SELECT id FROM commands WHERE run = ?)"
+
+
+class Share(NamedTuple):
+    role: str
+    agent: str
+    calls: int
+    cost_microusd: int
+
+
+class Spell(NamedTuple):
+    """The time in which one command had calls answered."""
+
+    command: int
+    started_at: float
+    ended_at: float
+
+
+def case_counts(database: Database, run: str) -> Counter[CaseState]:
+    rows = database.rows("SELECT state, count(*) FROM results WHERE run = ? GROUP BY state", run)
+    counts: Counter[CaseState] = Counter(dict(rows))
+    [(cases,)] = database.rows("SELECT count(*) FROM cases WHERE run = ?", run)
+    counts["pending"] += cases - counts.total()
+    return counts
+
+
+def case_page(
+    database: Database, run: str, state: str, search: str, limit: int, offset: int
+) -> list[CaseLine]:
+    """An empty `state` or `search` leaves nothing out."""
+    rows = database.rows(
+        "SELECT id, coalesce(state, 'pending'), coalesce(cost_microusd, 0),"
+        " coalesce(headline, ''), size_bytes FROM cases"
+        " LEFT JOIN results ON (results.run, case_id) = (cases.run, id)"
+        " WHERE cases.run = ?1 AND ?2 IN ('', coalesce(state, 'pending'))"
+        " AND (?3 = '' OR instr(lower(id || ' ' || coalesce(headline, '')), lower(?3)))"
+        " ORDER BY position LIMIT ?4 OFFSET ?5",
+        *(run, state, search, limit, offset),
+    )
+    return [CaseLine(*row) for row in rows]
+
+
+def neighbours(database: Database, run: str, case_id: str) -> tuple[str | None, str | None]:
+    """The cases before and after this one."""
+    rows = database.rows(
+        "SELECT other.position - this.position, other.id FROM cases this JOIN cases other"
+        " USING (run) WHERE run = ? AND this.id = ? AND abs(other.position - this.position) = 1",
+        *(run, case_id),
+    )
+    beside = dict(rows)
+    return beside.get(-1), beside.get(1)
+
+
+def cost_of_cases(database: Database, run: str) -> int:
+    """Every call that the cases used, whichever run bought it."""
+    return int(database.rows("SELECT total(cost_microusd) FROM results WHERE run = ?", run)[0][0])
+
+
+def paid_shares(database: Database, run: str) -> list[Share]:
+    rows = database.rows(
+        "SELECT role, agent, count(*), sum(cost_microusd) FROM attempts"
+        f" WHERE {_OF_RUN} AND state = 'settled' GROUP BY role, agent",
+        run,
+    )
+    return [Share(*row) for row in rows]
+
+
+def used_shares(database: Database, run: str) -> list[Share]:
+    """From the results, for a run that has no ledger of its own."""
+    rows = database.rows(
+        "SELECT json_extract(value, '$.key.role'), json_extract(value, '$.agent'), count(*),"
+        " sum(json_extract(value, '$.cost_microusd') + json_extract(value, '$.wasted_microusd'))"
+        " FROM results, json_each(result, '$.calls')"
+        " WHERE run = ? AND json_extract(value, '$.capped') IS NULL GROUP BY 1, 2",
+        run,
+    )
+    return [Share(*row) for row in rows]
+
+
+def spells(database: Database, run: str) -> list[Spell]:
+    rows = database.rows(
+        "SELECT command, min(started_at), max(ended_at) FROM attempts"
+        f" WHERE {_OF_RUN} AND ended_at IS NOT NULL GROUP BY command ORDER BY command",
+        run,
+    )
+    return [Spell(*row) for row in rows]
+
+
+def payments(database: Database, spell: Spell, step_seconds: float) -> list[tuple[float, int]]:
+    """Seconds into the spell and the amount settled, summed over steps of time."""
+    return database.rows(
+        "SELECT max(ended_at) - ?2, sum(cost_microusd) FROM attempts"
+        " WHERE command = ?1 AND ended_at <= ?3"
+        " GROUP BY CAST((ended_at - ?2) / ?4 AS INTEGER) ORDER BY 1",
+        *(*spell, step_seconds),
+    )
