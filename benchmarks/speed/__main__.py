@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import platform
+import signal
 import sys
 import time
 from collections import defaultdict
@@ -88,4 +89,9 @@ def _measure(
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    # Either signal then unwinds, which ends the server and the contestant, and removes the cases.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        sys.exit(130)
