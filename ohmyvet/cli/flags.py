@@ -42,4 +42,4 @@ Replay = Annotated[
 Rehearse = Annotated[
     bool, _option("--rehearse", None, "Pace a replay, and pretend to pay for it.", "Cassettes")
 ]
-RunName = Annotated[str | None, typer.Argument(metavar="[RUN]", help="Default: the latest.")]
+RunName = Annotated[str | None, typer.Argument(metavar="RUN", help="Default: the latest.")]

@@ -8,7 +8,18 @@ from collections.abc import Sequence
 
 import typer
 
-from ohmyvet.cli import exits, labs_command, look_commands, run_commands
+from ohmyvet.cli import (
+    board_commands,
+    compare_commands,
+    debate_commands,
+    exits,
+    labs_command,
+    look_commands,
+    probe_commands,
+    review_commands,
+    run_commands,
+    setup_commands,
+)
 from ohmyvet.cli.terminal import err, print_json
 from ohmyvet.errors import OhMyVetError
 
@@ -26,8 +37,12 @@ for command in (
     look_commands.watch,
     look_commands.show,
     labs_command.labs,
+    setup_commands.init,
+    setup_commands.doctor,
 ):
     app.command()(command)
+for module in (review_commands, debate_commands, compare_commands, probe_commands, board_commands):
+    module.register(app)
 
 
 def main() -> None:
@@ -42,6 +57,7 @@ def invoke(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
     status = exits.BAD_INPUT
     try:
+        _require_text(arguments)
         command = typer.main.get_command(app)
         with command.make_context("ohmyvet", list(arguments)) as context:
             return int(command.invoke(context) or exits.DONE)
@@ -50,13 +66,20 @@ def invoke(arguments: Sequence[str]) -> int:
     except OhMyVetError as known:
         error = known
     except typer.TyperException as misuse:
-        error = OhMyVetError("usage", f"{misuse.format_message()} See --help.")
+        error = OhMyVetError("usage", f"{misuse.format_message().rstrip('.')}. See --help.")
     except (KeyboardInterrupt, typer.Abort):
         error, status = OhMyVetError("interrupted", "Interrupted."), exits.INTERRUPTED
     err().say(("Error: " if status == exits.BAD_INPUT else "", "bold red"), error.message)
     if "--json" in arguments:
         print_json({}, error)
     return status
+
+
+def _require_text(arguments: Sequence[str]) -> None:
+    """Names and paths are stored as text, and a shell can pass any bytes."""
+    for argument in arguments:
+        if (readable := argument.encode(errors="replace").decode()) != argument:
+            raise OhMyVetError("usage", f"{readable} is not valid UTF-8. Retype or rename it.")
 
 
 def _exit_with(arguments: Sequence[str]) -> None:

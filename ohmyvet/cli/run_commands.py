@@ -9,7 +9,7 @@ from ohmyvet.api import running
 from ohmyvet.api.options import Options
 from ohmyvet.api.results import run_result
 from ohmyvet.api.summary import Summary
-from ohmyvet.cli import exits, flags, run_text
+from ohmyvet.cli import exits, flags, probe_commands, review_commands, run_text
 from ohmyvet.cli.terminal import Terminal, command_line, err, out, print_json
 from ohmyvet.cli.voice import TerminalVoice
 from ohmyvet.store.database import DEFAULT_PATH
@@ -21,7 +21,7 @@ REHEARSAL_BUDGET = "0.06"
 def run(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[PATH]...", help="Default: the shipped graded set."),
+        typer.Argument(metavar="PATH", help="Default: the shipped graded set."),
     ] = None,
     budget: flags.Budget = None,
     case_ceiling: flags.CaseCeiling = None,
@@ -69,7 +69,7 @@ def run(
 
 def resume(
     name: Annotated[
-        str | None, typer.Argument(metavar="[RUN]", help="Default: the latest unfinished.")
+        str | None, typer.Argument(metavar="RUN", help="Default: the latest unfinished.")
     ] = None,
     budget: flags.Budget = None,
     case_ceiling: flags.CaseCeiling = None,
@@ -101,7 +101,14 @@ def resume(
         rehearse=rehearse,
         retry_failed=retry_failed,
     )
-    return report(running.resume(name, options, TerminalVoice(aside=json)), json=json)
+    summary = running.resume(name, options, TerminalVoice(aside=json))
+    match summary.run.kind:
+        case "cases":
+            return report(summary, json=json)
+        case "review" | "elaboration":
+            return review_commands.report_resumed(summary, json=json)
+        case "probe" | "labelled":
+            return probe_commands.report_resumed(summary, json=json)
 
 
 def report(summary: Summary, *, json: bool) -> int:

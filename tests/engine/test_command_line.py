@@ -44,6 +44,7 @@ def test_every_help_has_an_example(project, path):
         (["run", "--bugdet", "1"], "--budget"),
         (["resume"], "no runs"),
         (["status", "nope"], "no run named nope"),
+        (["status", "caf\udce9"], "not valid UTF-8"),
         (["show", "nope"], "Missing argument"),
     ],
 )
