@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +16,8 @@ from ohmyvet.messages.documents import Document
 from ohmyvet.messages.reviews import Paper
 
 MAX_REVIEW_CHARACTERS = 2 * MAX_CHARACTERS
+
+_REVISION_MARK = re.compile(r"\.revised(-\d+)?$")
 
 
 class Papers(NamedTuple):
@@ -30,10 +33,13 @@ def read_papers(documents: Sequence[Path], facts: Sequence[Path]) -> tuple[Paper
         raise OhMyVetError("usage", "Name a document to review.")
     reviewed = _by_place(documents)
     sources: list[Path] = []
+    stems = {(place.parent, place.stem) for place in reviewed}
     for path in facts:
         is_folder = os.path.isdir(path.expanduser())  # noqa: PTH112 - it never raises
         found = documents_in(path.expanduser()) if is_folder else [path]
-        # A document among its own facts would vouch for everything that it says.
+        # A document among its own facts, or its revision, would vouch for all that it says.
+        if is_folder:
+            found = [file for file in found if _revised_from(_place(file)) not in stems]
         others = [file for file in found if _place(file) not in reviewed]
         if not others:
             cause = "holds no other files" if is_folder else "is the document under review"
@@ -71,6 +77,12 @@ def _names(files: dict[Path, Path]) -> dict[str, Path]:
         for places in namesakes.values()
         for place in places
     }
+
+
+def _revised_from(place: Path) -> tuple[Path, str] | None:
+    """The folder and stem of the document that `--revise` wrote this file for."""
+    mark = _REVISION_MARK.search(place.stem)
+    return (place.parent, place.stem[: mark.start()]) if mark else None
 
 
 def _by_place(paths: Sequence[Path]) -> dict[Path, Path]:

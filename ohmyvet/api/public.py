@@ -9,6 +9,7 @@ from ohmyvet.api.options import Options, Voice
 from ohmyvet.api.results import RunResult, run_result
 from ohmyvet.api.review_results import ReviewResult
 from ohmyvet.api.summary import Summary
+from ohmyvet.config.loading import load_config
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.messages.answers import Critique
 from ohmyvet.messages.requests import Review
@@ -48,16 +49,6 @@ def review(
 
     Raises `OhMyVetError` where the command exits 2, as when it would spend and has no `budget`.
     """
-    brief = reviewing.Brief(
-        documents=_paths(documents),
-        facts=_paths(facts),
-        rubric=rubric if isinstance(rubric, str) else _path(rubric),
-        threshold=threshold,
-        strict=strict,
-        revise=revise,
-        samples=samples,
-        functions=_seated(critics),
-    )
     options = Options(
         budget=budget,
         case_ceiling=case_ceiling,
@@ -71,6 +62,16 @@ def review(
         config=_path(config),
         profile=profile,
         db=Path(db),
+    )
+    brief = reviewing.Brief(
+        documents=_paths(documents),
+        facts=_paths(facts),
+        rubric=rubric if isinstance(rubric, str) else _path(rubric),
+        threshold=threshold,
+        strict=strict,
+        revise=revise,
+        samples=samples,
+        functions=_seated(critics, options),
     )
     reviewed = reviewing.review(brief, options, Voice())
     if reviewed.summary:
@@ -119,7 +120,12 @@ def run(
         db=Path(db),
     )
     summary = running.start(
-        _paths(paths), options, Voice(), arm=arm, one_case=one_case, functions=_seated(critics)
+        _paths(paths),
+        options,
+        Voice(),
+        arm=arm,
+        one_case=one_case,
+        functions=_seated(critics, options),
     )
     _raise_what_stopped(summary)
     return run_result(summary)
@@ -133,15 +139,16 @@ def _raise_what_stopped(summary: Summary) -> None:
         raise summary.error
 
 
-def _seated(critics: Critics | None) -> Critics:
-    if not isinstance(critics, Mapping | None):
-        raise OhMyVetError("usage", 'Give `critics` by name: critics={"tone": check_tone}.')
-    for name, function in (critics or {}).items():
-        if name.startswith("builtin:") or not callable(function):
-            raise OhMyVetError(
-                "usage", f"Critic {name} must be a function, and not be named `builtin:`."
-            )
-    return critics or {}
+def _seated(critics: Critics | None, options: Options) -> Critics:
+    if not critics:
+        return {}
+    if not isinstance(critics, Mapping) or not all(map(callable, critics.values())):
+        raise OhMyVetError("usage", 'Give `critics` as functions by name: {"tone": check_tone}.')
+    settings = load_config(options.config, options.profile).settings
+    for name in critics:
+        if name.startswith("builtin:") or name in (*settings.models, *settings.commands):
+            raise OhMyVetError("usage", f"The name {name} is taken. Give that critic another.")
+    return critics
 
 
 def _paths(given: StrPath | Iterable[StrPath]) -> list[Path]:

@@ -124,8 +124,8 @@ def report_elaboration(summary: Summary, *, json: bool) -> int:
             review_text.print_item(terminal, item)
         else:
             stop = summary.run.stop
-            why = (result and result.reason) or (stop and (stop.message or stop.reason)) or ""
-            terminal.say((f"There is no elaboration yet. {one_line(why)}", "yellow"))
+            why = f"Halted ({stop.reason}). {stop.message}" if stop else result and result.reason
+            terminal.say((one_line(f"There is no elaboration yet. {why or ''}"), "yellow"))
         pretend = " in pretence; no money was spent" if summary.run.mode == "rehearsal" else ""
         terminal.say(f"Spent {dollars(summary.spent_microusd)}{pretend}.")
         run_text.print_way_on(terminal, summary)

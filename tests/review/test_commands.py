@@ -25,7 +25,8 @@ def test_a_program_gets_copies_and_only_the_variables_named(project, monkeypatch
     seen = project.folder / "seen.json"
     seat_program(
         project,
-        f"import json, os, sys\njson.dump([sys.argv[1:], dict(os.environ)], open({str(seen)!r}, 'w'))"
+        "import json, os, sys\n"
+        f"json.dump([sys.argv[1:], dict(os.environ)], open({str(seen)!r}, 'w'))"
         f"\nos.remove(sys.argv[1])\n{ANSWER}",
         'env = ["WANTED"]',
     )

@@ -55,6 +55,8 @@ def test_what_the_command_refuses_is_raised(project):
     assert refusal.value.code == "budget_needed"
     with pytest.raises(ohmyvet.OhMyVetError, match="by name"):
         ohmyvet.review("plan.md", critics=[print])
+    with pytest.raises(ohmyvet.OhMyVetError, match="first is taken"):
+        ohmyvet.review("plan.md", critics={"first": print})
     project.add_cases(1)
     seat(project, main=error(401))
     with pytest.raises(ohmyvet.OhMyVetError, match="writer"):

@@ -1,5 +1,11 @@
+import io
+
 import pytest
 
+from ohmyvet.api.running import latest_run
+from ohmyvet.api.summary import summarise
+from ohmyvet.cli.review_commands import print_status
+from ohmyvet.store.database import open_database
 from tests.loopback import answer, error, out_of_credit, stall
 from tests.project import ARMS
 from tests.review.panel import (
@@ -112,9 +118,34 @@ def test_prompts_hold_no_path_while_findings_show_the_one_given(project, monkeyp
 
 def test_a_folder_of_facts_never_lets_the_document_vouch_for_itself(project):
     project.write("work/plan.md", PLAN)
+    project.write("work/plan.revised-2.md", PLAN)
     project.write("work/audit.txt", "Revenue grew 14%.\n")
     result = review(project, "--facts", "work", document="work/plan.md")
     assert result.json["facts"] == ["work/audit.txt"]
+
+
+def test_pages_whose_pictures_go_unread_are_named_and_findings_give_their_page(project):
+    from PIL import Image
+    from pptx import Presentation
+
+    deck, picture = Presentation(), io.BytesIO()
+    Image.new("RGB", (400, 300)).save(picture, "PNG")
+    for title in (HIRING, MIGRATION):
+        slide = deck.slides.add_slide(deck.slide_layouts[5])
+        slide.shapes.title.text = title
+    slide.shapes.add_picture(picture, 0, 0)
+    deck.save("deck.pptx")
+    seat(project, first=says(8, objection(MIGRATION)))
+    result = review(project, document="deck.pptx")
+    assert "deck.pptx: pictures go unread on page 2." in result.err
+    assert (result.json["notes"][0]["file"], result.json["notes"][0]["page"]) == ("deck.pptx", 2)
+
+
+def test_a_reviews_status_gives_the_verdict_under_the_gate_last_asked_for(project, capsys):
+    review(project, "--threshold", "9")
+    with open_database(project.database) as database:
+        print_status(summarise(database, latest_run(database)))
+    assert "BLOCK: The median score, 8, is under the threshold, 9." in capsys.readouterr().out
 
 
 def test_the_rubric_follows_the_facts_unless_one_is_given(project):
