@@ -82,7 +82,7 @@ def concluded(
         "revision": write_revision(hearings[0], stored[0]) if revising else None,
         "warnings": tuple(dict.fromkeys(warning for live in lives for warning in live.warnings)),
     }
-    unfinished = (it for it in reversed(series.summaries) if it.run.state != "done")
+    unfinished = (it for it in reversed(series.summaries) if it.run.stop or it.run.state != "done")
     return Reviewed(result.model_copy(update=update), next(unfinished, last), len(submissions))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ohmyvet.actors.forecast import Estimate
+from ohmyvet.actors.interrupts import INTERRUPTED
 from ohmyvet.api.execution import Execution
 from ohmyvet.api.options import Options, Voice
 from ohmyvet.api.summary import Summary
@@ -37,12 +38,21 @@ def execute_all(
     for index, execution in enumerate(executions):
         before(index)
         share = replace(execution.options, budget=None if budget is None else to_usd(budget))
-        summaries.append(summary := replace(execution, options=share, voice=voice).execute())
+        summary = with_interrupt(replace(execution, options=share, voice=voice).execute())
+        summaries.append(summary)
         if summary.run.stop:
             return Series(tuple(summaries), _price(executions[index + 1 :]))
         if budget is not None and (live := summary.live):
             budget = live.left_microusd
     return Series(tuple(summaries))
+
+
+def with_interrupt(summary: Summary) -> Summary:
+    """A run whose last calls were in flight at Ctrl-C ends done, but its caller must not go on."""
+    warnings = summary.live.warnings if summary.live else ()
+    if not any(warning.startswith("Stopping: ") for warning in warnings):
+        return summary
+    return replace(summary, run=summary.run.model_copy(update={"stop": INTERRUPTED}))
 
 
 def _budget(executions: Sequence[Execution], options: Options, voice: Voice) -> int | None:

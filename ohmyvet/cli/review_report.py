@@ -125,7 +125,7 @@ def _print_next_step(terminal: Terminal, reviewed: Reviewed, summary: Summary) -
         )
     elif result.dry_run:
         terminal.say(f"It will cost {price}: {budget}" if result.rest_usd else "It costs nothing.")
-    elif run.state != "done" and reviewed.samples > 1:
+    elif (run.stop or run.state != "done") and reviewed.samples > 1:
         terminal.say(f"The rest will cost {price}. Give the same command again, with {budget}.")
     elif run.state != "done" and not summary.error:
         run_text.print_way_on(terminal, summary)

@@ -1,4 +1,7 @@
 import io
+import signal
+import threading
+from itertools import count
 
 import pytest
 
@@ -6,6 +9,7 @@ from ohmyvet.api.running import latest_run
 from ohmyvet.api.summary import summarise
 from ohmyvet.cli.review_commands import print_status
 from ohmyvet.store.database import open_database
+from ohmyvet.store.runs import latest_live
 from tests.loopback import answer, error, out_of_credit, stall
 from tests.project import ARMS
 from tests.review.panel import (
@@ -252,6 +256,32 @@ def test_all_the_draws_share_one_budget_and_the_same_command_finishes_them(proje
     rest = halted.json["rest_budget_usd"]
     assert project("review", "plan.md", "--samples", "5", "--budget", rest).status == 0
     assert len(project.server.requests) == 15
+
+
+def test_an_interrupt_lets_one_draw_finish_and_begins_no_other(project):
+    in_flight, release = threading.Event(), threading.Event()
+    arrivals = count(1)
+
+    def held(_):
+        if next(arrivals) == 3:
+            in_flight.set()
+        return answer({"objections": [], "score": 8}, until=release)
+
+    seat(project, first=held, second=held, third=held)
+    # Only a terminal is shown the wait, so the ledger is watched for it instead.
+    with project.spawn("review", "plan.md", "--samples", "3", "--budget", "1") as command:
+        try:
+            assert in_flight.wait(60)
+            command.send_signal(signal.SIGINT)
+            with open_database(project.database) as database:
+                name = latest_run(database).name
+                while command.poll() is None and not latest_live(database, name).warnings:
+                    release.wait(0.02)
+        finally:
+            release.set()
+        shown, _ = command.communicate()
+    assert (command.returncode, len(project.server.requests)) == (130, 3)
+    assert "Give the same command again" in shown
 
 
 @pytest.mark.parametrize(
