@@ -26,7 +26,7 @@ class CaseLine(NamedTuple):
     state: CaseState
     cost_microusd: int
     headline: str
-    """The leading diagnosis, the verdict, or why the case is not done."""
+    """The leading diagnosis, the panel's median, or why the case is not done."""
     size_bytes: int
 
 
@@ -136,6 +136,8 @@ def _headline(result: CaseResult) -> str:
     if result.state != "done":
         return result.reason
     if result.differential is None:
-        return result.rounds[0].decision.verdict if result.rounds else ""
+        # A review's verdict is not stored: it follows the threshold and rulings of the day.
+        median = result.rounds[0].decision.median if result.rounds else None
+        return "" if median is None else f"median score {median:g}"
     diagnoses = result.differential.diagnoses
     return diagnoses[0].diagnosis if diagnoses else result.differential.remark

@@ -55,6 +55,8 @@ class Halt(Public):
 
 
 class RunResult(Public):
+    """Where a run stands. `spent_usd` is this call's new money, and `rest_usd` an estimate."""
+
     run: str
     state: RunState
     mode: Mode

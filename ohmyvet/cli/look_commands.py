@@ -9,7 +9,7 @@ from ohmyvet.api.results import RESEARCH_ONLY, case_report, run_result
 from ohmyvet.api.running import latest_run
 from ohmyvet.api.summary import summarise
 from ohmyvet.api.watching import Watcher
-from ohmyvet.cli import case_text, exits, flags, run_text
+from ohmyvet.cli import case_text, exits, flags, review_commands, run_text
 from ohmyvet.cli.live import follow
 from ohmyvet.cli.terminal import command_line, err, out, print_json
 from ohmyvet.cli.voice import LOOK_EVERY_SECONDS
@@ -111,7 +111,10 @@ def _print_status(database: Database, name: str, json: bool, *, header: bool = T
     terminal = out()
     if header:
         run_text.print_header(terminal, summary.run, len(summary.lines))
-    run_text.print_cases(terminal, summary)
+    if summary.run.kind in ("review", "elaboration"):
+        review_commands.print_status(summary)
+    else:
+        run_text.print_cases(terminal, summary)
     for warning in summary.live.warnings if summary.live and header else ():
         terminal.say((warning, "yellow"))
     if summary.error:

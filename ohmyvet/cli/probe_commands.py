@@ -29,7 +29,7 @@ def _column(name: str, explanation: str, metavar: str = "COLUMN") -> Any:
 def probe(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[PATH]...", help="Cases to plant in. Default: the planted set."),
+        typer.Argument(metavar="PATH", help="Cases to plant in. Default: the planted set."),
     ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Plant, or draw, afresh.")] = None,
     count: Annotated[

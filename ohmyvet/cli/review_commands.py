@@ -22,7 +22,7 @@ class Format(StrEnum):
     SARIF = "sarif"
 
 
-Documents = Annotated[list[Path], typer.Argument(metavar="DOC...", help="Reviewed together.")]
+Documents = Annotated[list[Path], typer.Argument(metavar="DOC", help="Reviewed together.")]
 Facts = Annotated[
     list[Path] | None,
     typer.Option("--facts", metavar="PATH", help="A source, or a folder of them. May repeat."),
