@@ -121,7 +121,8 @@ class _Views:
             refused = review_pages.Refused(item, error.message, text)
             page = review_pages.review_page(database, get_history(database, name), number, refused)
             return HTMLResponse(self._site.whole(page), 400)
-        number = number or attack.hearing.round
+        # A move is entered in the latest round that raised its attack.
+        number = attack.hearing.round
         address = self._site.link("/review", name=attack.history.name, round=number)
         anchor = review_pages.attack_anchor(number, attack.thread.item.id)
         return RedirectResponse(f"{address}#{anchor}", 303)

@@ -1,5 +1,6 @@
 """A document as numbered lines, with passages picked out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from ohmyvet.messages.documents import Citation, Document
 from ohmyvet.messages.labs import LabResult
 
 _FLAGGED = ("low", "high", "abnormal")
+_GAP = re.compile(r"\t| {2,}")
 
 
 class Mark(NamedTuple):
@@ -31,6 +33,8 @@ class Line:
     flags: list[LabResult]
     heading: str
     """The page or sheet that begins here."""
+    tabular: bool
+    """Its columns line up with its neighbours', so it must not wrap."""
 
 
 def marked_lines(
@@ -54,7 +58,8 @@ def marked_lines(
     offset = 0
     for number, text in enumerate(document.text.removesuffix("\n").split("\n"), 1):
         pieces = _pieces(text, offset, marks_on.get(number, []))
-        yield Line(number, pieces, flags_on.get(number, []), headings.get(number, ""))
+        tabular = len(_GAP.findall(text.strip())) > 1
+        yield Line(number, pieces, flags_on.get(number, []), headings.get(number, ""), tabular)
         offset += len(text) + 1
 
 

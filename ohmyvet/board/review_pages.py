@@ -59,6 +59,7 @@ def review_page(
         "anchor": anchor,
         "documents": [(it, marked_lines(it, marks + sourced)) for it in documents],
         "files": {it.name: f"{anchor}-file{at}" for at, it in enumerate(documents)},
+        "voters": _voters(history),
         "rulings": RULINGS,
         "refused": refused,
         # These two are worked out only where they are drawn.
@@ -70,6 +71,12 @@ def review_page(
         "probation": partial(tally, database),
     }
     return Page("review.html", title, "reviews", facts)
+
+
+def _voters(history: History) -> list[tuple[int, str]]:
+    """Each seat and name that has had a vote. A panel may change between rounds."""
+    seats = (seat for held in history.rounds for seat in held.current.draw.seats)
+    return list(dict.fromkeys((it.seat, it.name) for it in seats if it.standing == "vote"))
 
 
 def round_anchor(number: int) -> str:

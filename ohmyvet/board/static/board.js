@@ -16,8 +16,11 @@ function follow(citation) {
     }
   }
   const pane = first.closest(".pane");
-  pane?.scrollTo({ top: first.offsetTop - pane.clientHeight / 3, left: 0 });
-  return Boolean(pane);
+  if (!pane) return false;
+  pane.scrollTo({ top: first.offsetTop - pane.clientHeight / 3, left: 0 });
+  // The foot of the pane may be below the window's.
+  first.scrollIntoView({ block: "nearest" });
+  return true;
 }
 
 async function copy(button) {

@@ -1,0 +1,68 @@
+from tests.board.scenes import contested_case, run_cases, words
+
+RULE = """
+name = "earn"
+baseline = "base"
+run = "trial"
+keep_if_any = [{ metric = "dx_top5_hit", gain_above = 0 }]
+"""
+RULED = "/comparison?baseline=base&run=trial&rule=earn"
+
+
+def test_a_comparison_gives_the_rules_decision_and_withholds_accuracy(project, board):
+    project("rule", "add", project.write("rule.toml", RULE))
+    run_cases(project, 2, "--arm", "baseline", name="base")
+    run_cases(project, 2)
+    assert RULED.replace("&", "&amp;") in board.get("/comparisons").text
+    page = words(board.get(f"{RULED}&draft=1"))
+    assert "Rule earn, version 1 delete" in page
+    assert "before either run had a result" in page
+    for row in (page.split(f"{metric} +")[1][:50] for metric in ("dx_top1_hit", "dx_top5_hit")):
+        assert "withheld withheld" in row
+        assert "%" not in row
+    assert "dx_top1_hit +100.0" in page
+
+
+def test_a_partial_run_gets_no_decision_until_it_is_finished(project, board):
+    project("rule", "add", project.write("rule.toml", RULE))
+    run_cases(project, 2, "--arm", "baseline", name="base")
+    project.server.script = contested_case
+    assert project("run", "cases", "--name", "trial", "--budget", "0.001").status == 3
+    page = words(board.get(RULED))
+    assert "No decision: trial is partial" in page
+    assert "ohmyvet resume trial" in page
+    project("resume", "trial", "--budget", "1")
+    assert "trial against base delete" in words(board.get(RULED))
+
+
+def test_runs_over_different_cases_are_refused(project, board):
+    run_cases(project, 1, "--arm", "baseline", name="base")
+    run_cases(project, 2)
+    assert "over different cases" in words(board.get("/comparison?baseline=base&run=trial"))
+
+
+def test_a_probe_shows_the_command_lines_figures_by_critic_and_kind(project, board):
+    report = project("probe", "--profile", "offline", "--name", "planted", "--json").json
+    assert "planted planted errors" in words(board.get("/probes"))
+    page = words(board.get("/probe?name=planted"))
+    for critic in report["critics"]:
+        assert f"{critic['name']} {critic['caught']} of 12 {critic['recall']:.2f} (" in page
+    assert len(report["panel"]["by_kind"]) > 1
+    assert all(f" {kind} " in page for kind in report["panel"]["by_kind"])
+    assert 'href="#figures"' in board.get("/export?run=planted").text
+
+
+def test_a_halted_probe_gives_no_verdict(project, board):
+    assert project("probe", "--name", "planted", "--budget", "0.001").status == 3
+    page = words(board.get("/probe?name=planted"))
+    assert "planted no verdict" in page
+    assert "ohmyvet resume planted" in page
+
+
+def test_labelled_data_shows_balanced_accuracy(project, board):
+    rows = (f"It fell by {n}% last year.,It fell by {n + n % 2}%.,{n % 2}" for n in range(10, 14))
+    project.write("rows.csv", "\n".join(["text,source,label", *rows]))
+    project("probe", "--labelled", "rows.csv", "--bad", "1", "--name", "rows", "--budget", "1")
+    page = words(board.get("/probe?name=rows"))
+    assert "Gate 0.500" in page
+    assert "Free checks 1.000" in page

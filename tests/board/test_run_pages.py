@@ -1,0 +1,135 @@
+import re
+
+import pytest
+
+from ohmyvet.board.run_pages import PAGE_ROWS
+from ohmyvet.messages.money import dollars, to_microusd
+from tests.board.scenes import MARKUP, SODIUM, contested_case, run_cases, words
+from tests.loopback import answer, out_of_credit
+from tests.project import RECORD
+
+RESEARCH = "not for the diagnosis or care of real patients"
+
+
+def listed(response):
+    return re.findall(r'href="/case\?[^"]*">([^<]*)<', response.text)
+
+
+@pytest.mark.parametrize(
+    ("address", "command"),
+    [("/", "run"), ("/reviews", "review"), ("/comparisons", "run --arm"), ("/probes", "probe")],
+)
+def test_with_no_database_each_page_says_what_to_run(project, board, address, command):
+    assert f"ohmyvet {command}" in words(board.get(address))
+    assert not project.database.exists()
+
+
+def test_a_run_shows_the_providers_own_bill_against_the_budget(project, board):
+    run_cases(project)
+    bill, page = project.server.bill_microusd, words(board.get("/run?name=trial"))
+    assert f"Spent {dollars(bill)}" in page
+    assert f"Left {dollars(1_000_000 - bill)} of a $1.00 budget" in page
+    assert f"Spend rises to {dollars(bill)}" in board.get("/run?name=trial").text
+    second = sum(it.billed_microusd for it in project.server.requests if it.model == "second")
+    assert f"Critic second 4 {dollars(second)}" in page
+    assert "Cost, of $0.50" in page
+
+
+def test_a_halted_run_says_why_and_its_command_finishes_it(project, board):
+    project.add_cases(3)
+    project.server.script = lambda it: out_of_credit() if it.number > 3 else contested_case(it)
+    halted = project("run", "cases", "--name", "trial", "--budget", "1", "--json").json
+    page = words(board.get("/run?name=trial"))
+    assert "out of credit" in page
+    assert f"about {dollars(to_microusd(halted['rest_usd']))}" in page
+    project.server.script = contested_case
+    assert project(*re.search(r"ohmyvet (resume .*?) Copy", page)[1].split()).status == 0
+    assert "ohmyvet resume" not in words(board.get("/run?name=trial"))
+
+
+def test_a_replay_is_marked_as_no_money_spent_wherever_it_appears(project, board):
+    run_cases(project, 1, "--record", "tape")
+    project("run", "cases", "--name", "again", "--replay", "tape")
+    assert "replay, no money spent" in words(board.get("/"))
+    assert "No money was spent" in words(board.get("/case?run=again&id=c00"))
+    page = words(board.get("/run?name=again"))
+    assert "No money was spent" in page
+    assert "Spent $0.00" in page
+    assert "Critic second 2" in page
+    assert "No money was spent" not in words(board.get("/run?name=trial"))
+
+
+def test_a_long_run_is_paged_filtered_and_searched(project, board):
+    project.configure(arms='[arms.critics]\nwriters = ["main"]')
+    project.add_cases(PAGE_ROWS + 2)
+    project.write("cases/c07/report.txt", "")
+    project("run", "cases", "--name", "long", "--budget", "5")
+    assert len(listed(board.get("/run?name=long"))) == PAGE_ROWS
+    assert listed(board.get("/run?name=long&page=2")) == ["c50", "c51"]
+    assert listed(board.get("/run?name=long&state=failed")) == ["c07"]
+    assert listed(board.get("/run?name=long&search=C5")) == ["c50", "c51"]
+    assert "No case matches" in words(board.get("/run?name=long&search=%25"))
+    assert "No list was written" in words(board.get("/case?run=long&id=c07"))
+
+
+def test_a_poll_gets_nothing_until_something_changes(project, board):
+    first = board.get("/live/runs").headers["Pulse"]
+    assert board.get("/live/runs", params={"pulse": first}).status_code == 204
+    run_cases(project, 1)
+    assert "trial" in words(board.get("/live/runs", params={"pulse": first}))
+
+
+def test_a_case_shows_each_round_what_was_discarded_and_what_changed(project, board):
+    run_cases(project)
+    response = board.get("/case?run=trial&id=c00")
+    page = words(response)
+    assert RESEARCH in page
+    assert "4 raised = 1 discarded + 0 filtered + 2 merged + 1 survivor" in page
+    assert "The quote was not found · second · seat 1 The dog ate a sock." in page
+    assert "Moved hypoadrenocorticism , from 2 to 1" in page
+    assert "Added kidney injury , at 2 Dropped hypokalaemia , from 1" in page
+    flags = re.findall(r'role="img" aria-label="(\w+ is \w+)', response.text)
+    assert flags == ["Sodium is low", "Potassium is high"]
+    assert response.text.count('<rect class="critic"') == 6
+    assert re.findall(r'rel="(prev|next)"', response.text) == ["next"]
+
+
+def test_names_and_answers_stay_text(project, board):
+    name = f"../{MARKUP}&id=1#"
+    project.write("cases/<b>&.txt", f"{RECORD}{MARKUP}\n")
+    entry = {"diagnosis": f"{MARKUP}\u202e", "reason": MARKUP, "quotes": [SODIUM, MARKUP]}
+    project.server.script = lambda _: answer({"differential": [entry], "remark": MARKUP})
+    project("run", "cases", "--arm", "baseline", "--name", name, "--budget", "1")
+    for address, query in (
+        ("/", {}),
+        ("/run", {"name": name, "search": MARKUP}),
+        ("/run", {"name": MARKUP}),
+        ("/case", {"run": name, "id": "<b>&"}),
+    ):
+        response = board.get(address, params=query)
+        assert MARKUP in words(response)
+        assert not re.search("<img src=x|<script>|<b>&|\u202e", response.text)
+
+
+@pytest.mark.parametrize(
+    ("address", "status", "cause"),
+    [
+        ("/run?name=other", 404, "no run named other"),
+        ("/case?run=trial&id=other", 404, "has no case other"),
+        ("/run?name=trial&page=-1", 400, "whole number"),
+        (f"/run?name=trial&page={10**30}", 400, "whole number"),
+        ("/probe?name=trial", 400, "is no probe"),
+    ],
+)
+def test_a_wrong_address_gets_a_page_that_names_the_cause(project, board, address, status, cause):
+    run_cases(project, 1)
+    response = board.get(address)
+    assert response.status_code == status
+    assert cause in words(response)
+
+
+def test_a_damaged_database_gets_a_page_that_says_so(project, board):
+    project.write(".ohmyvet/ohmyvet.db", "no database at all" * 100)
+    response = board.get("/")
+    assert response.status_code == 503
+    assert "damaged" in words(response)
