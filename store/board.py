@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from ohmyvet.messages.cases import CaseState
+from ohmyvet.messages.runs import Run
 from ohmyvet.store.cases import CaseLine
 from ohmyvet.store.database import Database
 
@@ -63,6 +64,26 @@ def neighbours(database: Database, run: str, case_id: str) -> tuple[str | None, 
 def cost_of_cases(database: Database, run: str) -> int:
     """Every call that the cases used, whichever run bought it."""
     return int(database.rows("SELECT total(cost_microusd) FROM results WHERE run = ?", run)[0][0])
+
+
+def latest_command_totals(database: Database, run: str) -> tuple[int, int]:
+    """What the run's latest command settled, and what it held and never settled."""
+    [(spent, unsettled)] = database.rows(
+        "SELECT total(cost_microusd), total(held_microusd) FILTER (WHERE state != 'settled')"
+        " FROM attempts WHERE command = (SELECT max(id) FROM commands WHERE run = ?)",
+        run,
+    )
+    return int(spent), int(unsettled)
+
+
+def unconfirmed_by_case(database: Database, run: Run) -> Counter[str]:
+    """Once a run has stopped, a hold that is still open may have been billed."""
+    rows = database.rows(
+        f"SELECT case_id, sum(held_microusd) FROM attempts WHERE {_OF_RUN}"
+        " AND state IN ('unconfirmed', ?) GROUP BY case_id",
+        *(run.name, None if run.state == "running" else "held"),
+    )
+    return Counter(dict(rows))
 
 
 def paid_shares(database: Database, run: str) -> list[Share]:

@@ -16,12 +16,11 @@ from starlette.types import ASGIApp
 from ohmyvet.api import debate
 from ohmyvet.api.history import get_history
 from ohmyvet.board import measure_pages, review_pages, run_pages
-from ohmyvet.board.case_page import case_page
+from ohmyvet.board.case_page import case_page, setting_of
 from ohmyvet.board.export import export_review, export_run
 from ohmyvet.board.guard import guarded
 from ohmyvet.board.rendering import ASSETS, Page, Site, asset
 from ohmyvet.errors import OhMyVetError
-from ohmyvet.store.board import neighbours
 from ohmyvet.store.database import Database, open_database
 from ohmyvet.store.runs import get_run
 
@@ -79,7 +78,7 @@ class _Views:
 
     def case(self, database: Database, query: Fields) -> Page:
         run, case_id = get_run(database, query.get("run", "")), query.get("id", "")
-        return case_page(database, run, case_id, neighbours(database, run.name, case_id))
+        return case_page(database, run, case_id, setting_of(database, run, case_id))
 
     def live_runs(self, database: Database, query: Fields) -> Response:
         page = _number(query, "page") or 1

@@ -1,5 +1,7 @@
 """One case: its record beside its list, its rounds and its calls."""
 
+from typing import NamedTuple
+
 from ohmyvet.board.changes import rounds_with_changes
 from ohmyvet.board.charts import timeline
 from ohmyvet.board.marking import Mark, marked_lines
@@ -8,20 +10,29 @@ from ohmyvet.board.run_pages import model_ids
 from ohmyvet.labs.record import read_record
 from ohmyvet.messages.cases import CaseResult
 from ohmyvet.messages.runs import Run
+from ohmyvet.store.board import neighbours, unconfirmed_by_case
 from ohmyvet.store.cases import find_result, get_case
 from ohmyvet.store.database import Database
-from ohmyvet.store.ledger import attempts
 from ohmyvet.store.runs import latest_live
 
 
-def case_page(
-    database: Database,
-    run: Run,
-    case_id: str,
-    beside: tuple[str | None, str | None],
-    anchor: str = "case",
-) -> Page:
-    """`beside` is the cases before and after it, and `anchor` begins every id on the page."""
+class Setting(NamedTuple):
+    """What takes a look over the whole run, which an export does once for all of its cases."""
+
+    beside: tuple[str | None, str | None]
+    """The cases before and after."""
+    unconfirmed_microusd: int
+    anchor: str = "case"
+    """Begins every id on the page."""
+
+
+def setting_of(database: Database, run: Run, case_id: str) -> Setting:
+    beside = neighbours(database, run.name, case_id)
+    return Setting(beside, unconfirmed_by_case(database, run)[case_id])
+
+
+def case_page(database: Database, run: Run, case_id: str, setting: Setting) -> Page:
+    beside, unconfirmed, anchor = setting
     case = get_case(database, run.name, case_id)
     result = find_result(database, run.name, case_id) or CaseResult(state="pending")
     diagnoses = result.differential.diagnoses if result.differential else ()
@@ -29,8 +40,6 @@ def case_page(
     results = () if case.subject else read_record(case.sources).results
     documents = (*case.subject, *case.sources)
     live = latest_live(database, run.name)
-    lost = ("unconfirmed",) if run.state == "running" else ("unconfirmed", "held")
-    tried = attempts(database, run.name, case_id)
     facts = {
         "run": run,
         "case": case,
@@ -43,6 +52,6 @@ def case_page(
         "timeline": timeline(result.calls),
         "models": model_ids(run),
         "ceiling": live.ceiling_microusd if live else None,
-        "unconfirmed": sum(row.held_microusd for row in tried if row.state in lost),
+        "unconfirmed": unconfirmed,
     }
     return Page("case.html", f"{case_id} · {run.name}", "runs", facts)

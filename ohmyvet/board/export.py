@@ -11,13 +11,14 @@ from pathlib import Path
 from markupsafe import Markup
 
 from ohmyvet.api.history import History
-from ohmyvet.board.case_page import case_page
+from ohmyvet.board.case_page import Setting, case_page
 from ohmyvet.board.measure_pages import MEASURING_KINDS, probe_page
 from ohmyvet.board.rendering import ASSETS, Page, Site, asset
 from ohmyvet.board.review_pages import review_page, round_anchor
 from ohmyvet.board.run_pages import Selection, run_page
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.messages.runs import Run
+from ohmyvet.store.board import unconfirmed_by_case
 from ohmyvet.store.cases import case_lines
 from ohmyvet.store.database import Database
 
@@ -36,10 +37,12 @@ def export_run(database: Database, run: Run, site: Site) -> str:
     anchors = {line.id: f"case{number}" for number, line in enumerate(lines) if line.id in kept}
     beside = [None, *anchors, None]
     front = run_page(database, run, Selection(rows=len(lines)))
-    cases = (
-        (anchor, case_page(database, run, case_id, (beside[at], beside[at + 2]), anchor))
+    unconfirmed = unconfirmed_by_case(database, run)
+    settings = {
+        case_id: Setting((beside[at], beside[at + 2]), unconfirmed[case_id], anchor)
         for at, (case_id, anchor) in enumerate(anchors.items())
-    )
+    }
+    cases = ((it.anchor, case_page(database, run, case, it)) for case, it in settings.items())
     figures = [("figures", probe_page(database, run))] if run.kind in MEASURING_KINDS else []
     return _document(replace(site, case_anchors=anchors), front, chain(figures, cases))
 

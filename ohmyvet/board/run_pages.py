@@ -76,11 +76,10 @@ def standing(database: Database, run: Run, selection: Selection) -> dict[str, An
     live = latest_live(database, run.name) or Live(budget_microusd=0, ceiling_microusd=None)
     spent, held, unconfirmed = totals(database, run.name)
     if run.state != "running":
-        # After a crash the last heartbeat still shows holds, and nobody is waiting on them.
-        lost = live.unconfirmed_microusd + live.held_microusd
-        live = live.model_copy(
-            update={"cases": (), "in_flight": 0, "held_microusd": 0, "unconfirmed_microusd": lost}
-        )
+        # After a crash the last heartbeat is out of date, and nobody is waiting on its holds.
+        settled, lost = board.latest_command_totals(database, run.name)
+        limits = live.model_dump(include={"budget_microusd", "ceiling_microusd", "warnings"})
+        live = Live(**limits, spent_microusd=settled, unconfirmed_microusd=lost)
         unconfirmed += held
     lines = _selected(database, run, live, selection)
     return {
@@ -103,8 +102,10 @@ def breakdown(database: Database, run: Run) -> dict[str, Any]:
     """Spend over time, and by role and model."""
     spells = board.spells(database, run.name)
     step = max(sum(it.ended_at - it.started_at for it in spells) / _CHART_STEPS, 0.001)
-    read_shares = board.paid_shares if spells else board.used_shares
-    shares = read_shares(database, run.name)
+    if spells:
+        shares = board.paid_shares(database, run.name)
+    else:
+        shares = _used_shares(database.path, run.name, pulse(database, [run]))
     return {
         "run": run,
         "chart": spend_chart([board.payments(database, spell, step) for spell in spells]),
@@ -144,8 +145,14 @@ def _selected(database: Database, run: Run, live: Live, selection: Selection) ->
     return [CaseLine(case, "pending", 0, "", 0) for case in wanted[offset : offset + limit]]
 
 
-# Pricing the rest reads every result, and a stopped run stays as it is until it is resumed.
+# These two read every result, so each is worked out once for as long as the pulse stays the same.
 @lru_cache(maxsize=8)
 def _summary(path: Path, name: str, _pulse: str) -> Summary:
     with open_database(path) as database:
         return summarise(database, get_run(database, name))
+
+
+@lru_cache(maxsize=8)
+def _used_shares(path: Path, name: str, _pulse: str) -> list[board.Share]:
+    with open_database(path) as database:
+        return board.used_shares(database, name)

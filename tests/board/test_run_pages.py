@@ -1,11 +1,12 @@
 import re
+import threading
 
 import pytest
 
 from ohmyvet.board.run_pages import PAGE_ROWS
 from ohmyvet.messages.money import dollars, to_microusd
 from tests.board.scenes import MARKUP, SODIUM, contested_case, run_cases, words
-from tests.loopback import answer, out_of_credit
+from tests.loopback import answer, out_of_credit, stall
 from tests.project import RECORD
 
 RESEARCH = "not for the diagnosis or care of real patients"
@@ -45,6 +46,22 @@ def test_a_halted_run_says_why_and_its_command_finishes_it(project, board):
     project.server.script = contested_case
     assert project(*re.search(r"ohmyvet (resume .*?) Copy", page)[1].split()).status == 0
     assert "ohmyvet resume" not in words(board.get("/run?name=trial"))
+
+
+def test_a_killed_run_shows_its_open_hold_as_unconfirmed(project, board):
+    project.add_cases(1)
+    asked = threading.Event()
+    project.server.script = lambda _: asked.set() or stall()
+    with project.spawn("run", "cases", "--name", "trial", "--budget", "1") as process:
+        asked.wait(timeout=120)
+        process.kill()
+    page = words(board.get("/run?name=trial"))
+    assert "trial interrupted" in page
+    assert "Held $0.00 0 calls in flight" in page
+    doubt = to_microusd(project("status", "--json").json["unconfirmed_usd"])
+    assert f"Unconfirmed {dollars(doubt)}" in page
+    assert f"Left {dollars(1_000_000 - doubt)}" in page
+    assert f"Up to {dollars(doubt)} more" in words(board.get("/case?run=trial&id=c00"))
 
 
 def test_a_replay_is_marked_as_no_money_spent_wherever_it_appears(project, board):
