@@ -1,6 +1,7 @@
 """The difference between two versions of some documents, by line and then by word."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
@@ -8,8 +9,8 @@ from typing import Literal, NamedTuple
 
 from ohmyvet.messages.documents import Document
 
-# Matching takes time in the square of these, so a longer stretch is shown as wholly replaced.
-_MOST_LINES_MATCHED = 5_000
+# Matching takes time in the square of these, so a longer stretch is split, or shown as replaced.
+_MOST_LINES_MATCHED = 2_000
 _MOST_WORDS_MATCHED = 1_000
 _CONTEXT_LINES = 1
 _WORD = re.compile(r"\w+|\W")
@@ -37,23 +38,31 @@ def document_diffs(
 
 def hunks(before: str, after: str) -> list[Hunk]:
     old, new = (re.findall(r".*\n|.+", text) for text in (before, after))
-    skipped = max(_shared(old, new) - _CONTEXT_LINES, 0)
-    old, new = old[skipped:], new[skipped:]
+    return list(_hunks(old, new, line=1))
+
+
+def _hunks(old: Sequence[str], new: Sequence[str], line: int) -> Iterator[Hunk]:
+    head = max(_shared(old, new) - _CONTEXT_LINES, 0)
+    old, new, line = old[head:], new[head:], line + head
     tail = max(_shared(old[::-1], new[::-1]) - _CONTEXT_LINES, 0)
     old, new = old[: len(old) - tail], new[: len(new) - tail]
-    if max(len(old), len(new)) > _MOST_LINES_MATCHED:
-        return [Hunk(skipped + 1, list(_words("".join(old), "".join(new))))]
-    return [
-        Hunk(
-            skipped + group[0][3] + 1,
-            [
-                piece
-                for _, old_from, old_to, new_from, new_to in group
-                for piece in _words("".join(old[old_from:old_to]), "".join(new[new_from:new_to]))
-            ],
-        )
-        for group in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES)
-    ]
+    if max(len(old), len(new)) <= _MOST_LINES_MATCHED:
+        for group in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES):
+            stretches = (("".join(old[a:b]), "".join(new[c:d])) for _, a, b, c, d in group)
+            yield Hunk(line + group[0][3], [it for pair in stretches for it in _words(*pair)])
+    elif landmarks := _landmarks(old, new):
+        middle = landmarks[len(landmarks) // 2]
+        in_old, in_new = old.index(middle), new.index(middle)
+        yield from _hunks(old[:in_old], new[:in_new], line)
+        yield from _hunks(old[in_old + 1 :], new[in_new + 1 :], line + in_new + 1)
+    else:
+        yield Hunk(line, list(_words("".join(old), "".join(new))))
+
+
+def _landmarks(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    """The lines that occur once in each."""
+    in_new = Counter(new)
+    return [text for text, count in Counter(old).items() if count == in_new[text] == 1]
 
 
 def _shared(old: Sequence[str], new: Sequence[str]) -> int:

@@ -54,6 +54,13 @@ def test_a_small_edit_to_a_vast_document_is_a_small_diff():
     assert [it for it in hunk.pieces if it[0] != "same"] == [("removed", "old"), ("added", "new")]
 
 
+def test_edits_at_both_ends_of_a_long_document_are_two_small_diffs():
+    filler = "".join(f"line {number}\n" for number in range(20_000))
+    first, last = hunks(f"old\n{filler}old\n", f"new\n{filler}new\n")
+    assert (first.line, side(first, "removed")) == (1, "new\nline 0\n")
+    assert (last.line, side(last, "removed")) == (20_001, "line 19999\nnew\n")
+
+
 def test_a_renamed_file_is_compared_with_its_old_self():
     kept = Document(name="kept", text="same")
     before, after = Document(name="v1", text="one two"), Document(name="v2", text="one three")
