@@ -1,8 +1,7 @@
-"""How actors are addressed: a bounded stream each, and a reply address on every request."""
+"""How actors are addressed: a bounded stream each, and room for a reply in every request."""
 
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import anyio
@@ -17,15 +16,20 @@ Inbox = MemoryObjectReceiveStream
 CAPACITY = 1024
 
 
-@dataclass(frozen=True, slots=True)
 class Envelope(Generic[M, R]):
-    message: M
-    reply_to: Address[R]
+    """A request, with room for its one reply."""
+
+    __slots__ = ("answered", "message", "reply")
+    reply: R
+
+    def __init__(self, message: M) -> None:
+        self.message = message
+        self.answered = anyio.Event()
 
     def answer(self, reply: R) -> None:
-        """Never waits, as a reply stream has room for its one reply. The asker may have left."""
-        with suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
-            self.reply_to.send_nowait(reply)
+        """Never waits. The asker may have left."""
+        self.reply = reply
+        self.answered.set()
 
 
 Actor = Callable[[Inbox[Envelope[M, R]]], Coroutine[Any, Any, None]]
@@ -40,27 +44,22 @@ async def tell(address: Address[M], message: M) -> None:
 
 
 async def ask(address: Address[Envelope[M, R]], message: M) -> R:
-    reply_to: Address[R]
-    reply_to, replies = anyio.create_memory_object_stream(1)
-    with reply_to, replies:
-        await tell(address, Envelope(message, reply_to))
-        return await replies.receive()
+    envelope: Envelope[M, R] = Envelope(message)
+    await tell(address, envelope)
+    await envelope.answered.wait()
+    return envelope.reply
 
 
 async def ask_fresh(actors: Sequence[Actor[M, R]], message: M) -> list[R]:
     """Spawn each actor for this one message. Replies come in the actors' order, not by arrival."""
-    mailboxes: list[tuple[Address[R], Inbox[R]]] = [
-        anyio.create_memory_object_stream(1) for _ in actors
-    ]
-    try:
+    envelopes: list[Envelope[M, R]] = [Envelope(message) for _ in actors]
+    if len(actors) == 1:
+        await _serve_once(actors[0], envelopes[0])
+    else:
         async with anyio.create_task_group() as group:
-            for actor, (reply_to, _) in zip(actors, mailboxes, strict=True):
-                group.start_soon(_serve_once, actor, Envelope(message, reply_to))
-        return [replies.receive_nowait() for _, replies in mailboxes]
-    finally:
-        for reply_to, replies in mailboxes:
-            reply_to.close()
-            replies.close()
+            for actor, envelope in zip(actors, envelopes, strict=True):
+                group.start_soon(_serve_once, actor, envelope)
+    return [envelope.reply for envelope in envelopes]
 
 
 async def _serve_once(actor: Actor[M, R], envelope: Envelope[M, R]) -> None:

@@ -3,10 +3,9 @@
 import os
 import shutil
 import signal
-import subprocess
 import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import anyio
@@ -27,6 +26,13 @@ MAX_OUTPUT_BYTES = 1_000_000
 _ALWAYS_PASSED = ("PATH", "LANG", "LC_ALL")
 _STDERR_BYTES_KEPT = 300
 _EXIT_POLL_SECONDS = 0.02
+# Even our own kill -9 closes this pipe, and the watcher then ends the program's whole group.
+_ON_A_LIFELINE = (
+    "/bin/sh",
+    "-c",
+    'exec 3<&0 </dev/null; ( (read -r _ <&3; kill -s KILL 0) & ) >/dev/null 2>&1; exec "$@" 3<&-',
+    "sh",
+)
 
 
 class ProgramVendor(Vendor):
@@ -43,19 +49,21 @@ class ProgramVendor(Vendor):
 
     async def send(self, call: Call) -> Answered | Errored:
         assert isinstance(call.request, Review)
-        with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as home:
+        if not shutil.which(self._argv[0]):
+            return self._not_started("no such program, or it may not be run")
+        with ExitStack() as stack:
             try:
+                home = stack.enter_context(
+                    tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True)
+                )
                 process = await anyio.open_process(
-                    [*self._argv, *_copies(call.request, Path(home))],
-                    stdin=subprocess.DEVNULL,
+                    [*_ON_A_LIFELINE, *self._argv, *_copies(call.request, Path(home))],
                     cwd=home,
                     env=self._environment(home),
                     start_new_session=True,
                 )
             except (OSError, ValueError) as error:
-                cause = getattr(error, "strerror", None) or error
-                message = f"{self._shown} could not be started ({cause}). Check its `argv`."
-                return Errored(fault="setup", message=message)
+                return self._not_started(getattr(error, "strerror", None) or error)
             async with process:
                 try:
                     return await self._attend(process)
@@ -86,6 +94,10 @@ class ProgramVendor(Vendor):
             tail = f": {said[-_STDERR_BYTES_KEPT:]}" if said else ""
             return self._failed(f"exited with {process.returncode}{tail}", cost)
         return Answered(raw=self._without_secrets(text), cost_microusd=self._billed(cost))
+
+    def _not_started(self, cause: object) -> Errored:
+        message = f"{self._shown} could not be started ({cause}). Check its `argv`."
+        return Errored(fault="setup", message=message)
 
     def _failed(self, what: str, cost_microusd: int | None) -> Errored:
         message = f"{self._shown} {what}"

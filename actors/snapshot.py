@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -21,6 +21,8 @@ class Scratch:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._numbers = count()
+        # Making and removing a folder waits on the disk's journal, so emptied ones are used again.
+        self._emptied: list[Path] = []
 
     @contextmanager
     def snapshot(
@@ -28,7 +30,7 @@ class Scratch:
     ) -> Iterator[Review]:
         root = self.folder / str(next(self._numbers))
         try:
-            root.mkdir()
+            self._provide(root)
             paths = Review(
                 review=_write(root / "review", subject), sources=_write(root / "sources", sources)
             )
@@ -37,7 +39,18 @@ class Scratch:
         try:
             yield paths
         finally:
-            shutil.rmtree(root, ignore_errors=True)
+            if _empty(root, paths):
+                self._emptied.append(root)
+            else:
+                shutil.rmtree(root, ignore_errors=True)
+
+    def _provide(self, root: Path) -> None:
+        """Under a new name, so that no two snapshots ever share a path."""
+        if self._emptied:
+            self._emptied.pop().rename(root)
+        else:
+            for folder in (root, root / "review", root / "sources"):
+                folder.mkdir()
 
 
 @contextmanager
@@ -65,7 +78,6 @@ def read_snapshot(paths: Review) -> tuple[tuple[Document, ...], tuple[Document, 
 
 
 def _write(folder: Path, documents: Sequence[Document]) -> tuple[Path, ...]:
-    folder.mkdir()
     written: dict[str, Path] = {}
     for document in documents:
         name = _file_name(document.name)
@@ -75,6 +87,18 @@ def _write(folder: Path, documents: Sequence[Document]) -> tuple[Path, ...]:
         with open(folder / name, "wb", opener=_read_only) as file:
             file.write(document.text.encode())
     return tuple(written.values())
+
+
+def _empty(root: Path, paths: Review) -> bool:
+    """Remove the snapshot's files. False if a critic has left or changed anything there."""
+    with suppress(OSError):
+        for file in paths.review + paths.sources:
+            file.unlink()
+        folders = list(root.iterdir())
+        return sorted(folder.name for folder in folders) == ["review", "sources"] and not any(
+            folder.is_symlink() or any(folder.iterdir()) for folder in folders
+        )
+    return False
 
 
 def _file_name(name: str) -> str:

@@ -29,7 +29,7 @@ from ohmyvet.messages.runs import Live, Run
 from ohmyvet.store.cases import get_case, result_row
 from ohmyvet.store.cassettes import Cassettes
 from ohmyvet.store.commits import open_committer
-from ohmyvet.store.database import Database, explaining_damage
+from ohmyvet.store.database import Database
 from ohmyvet.store.rows import CommandRow, FailureRow
 
 _HEARTBEAT_SECONDS = 0.2
@@ -86,7 +86,7 @@ class _Supervisor:
             await onlookers.start(watch_signals, brake, work, lambda: self._ledger.in_flight)
             async with anyio.create_task_group() as actors:
                 actors.start_soon(clerk, self._store_inbox, committer, brake)
-                actors.start_soon(verifier, verifier_inbox)
+                actors.start_soon(verifier, verifier_inbox, market.width)
                 books = self._ledger, self._store.clone(), brake, job.command, job.run.scope
                 actors.start_soon(budget, budget_inbox, *books)
                 with self._store, to_budget, to_verifier:
@@ -129,8 +129,7 @@ class _Supervisor:
         self, position: int, case_id: str, cashier: Cashier, to_verifier: Address[Verification]
     ) -> None:
         job, run = self._job, self._job.run
-        with explaining_damage(job.database.path):
-            case = get_case(job.database, run.name, case_id)
+        case = get_case(job.database, run.name, case_id)
         worst = self._forecast.worst_microusd(case.size_bytes)
         if job.ceiling_microusd is not None:
             worst = min(worst, job.ceiling_microusd)

@@ -1,5 +1,6 @@
 """The verifier: code, not a model, finds every quote and counts the votes."""
 
+from functools import lru_cache
 from typing import Any
 
 from ohmyvet.actors.mailbox import Envelope, Inbox
@@ -13,19 +14,21 @@ from ohmyvet.verdicts.verify import verify_draft, verify_seat
 Verification = Envelope[VerifyDraft | VerifyPanel, Any]
 
 
-async def verifier(inbox: Inbox[Verification]) -> None:
+async def verifier(inbox: Inbox[Verification], cases_at_once: int) -> None:
     """Answers a draft with a `Differential`, and a panel with its reports and their decision."""
+    # A case's record is searched for the draft, the panel and the revision, and indexed once.
+    finder_of = lru_cache(maxsize=2 * cases_at_once)(Finder)
     with inbox:
         async for request in inbox:
             match request.message:
                 case VerifyDraft(draft=draft, sources=sources):
-                    request.answer(verify_draft(draft, Finder(sources)))
+                    request.answer(verify_draft(draft, finder_of(sources)))
                 case VerifyPanel() as panel:
-                    request.answer(_verify_panel(panel))
+                    request.answer(_verify_panel(panel, finder_of(panel.sources)))
 
 
-def _verify_panel(panel: VerifyPanel) -> tuple[tuple[SeatReport, ...], Decision]:
-    subject, sources = Finder(panel.subject), Finder(panel.sources)
+def _verify_panel(panel: VerifyPanel, sources: Finder) -> tuple[tuple[SeatReport, ...], Decision]:
+    subject = Finder(panel.subject)
     reports = tuple(
         verify_seat(heard, subject, sources, may_quote_sources=not panel.is_review)
         for heard in panel.heard

@@ -67,12 +67,12 @@ def get_case(database: Database, run: str, case_id: str) -> Case:
         raise OhMyVetError(
             "unknown_case", f"Run {run} has no case {case_id}. `ohmyvet status {run}` lists them."
         )
-    return Case.model_validate_json(rows[0][0])
+    return database.parse(Case, rows[0][0])
 
 
 def case_labels(database: Database, run: str) -> dict[str, Label | None]:
     rows = database.rows("SELECT id, label FROM cases WHERE run = ? ORDER BY position", run)
-    return {case_id: label and Label.model_validate_json(label) for case_id, label in rows}
+    return {case_id: label and database.parse(Label, label) for case_id, label in rows}
 
 
 def case_lines(database: Database, run: str, limit: int = -1, offset: int = 0) -> list[CaseLine]:
@@ -112,7 +112,7 @@ def case_lines_since(database: Database, run: str, serial: int) -> list[tuple[in
 
 def find_result(database: Database, run: str, case_id: str) -> CaseResult | None:
     rows = database.rows("SELECT result FROM results WHERE run = ? AND case_id = ?", run, case_id)
-    return CaseResult.model_validate_json(rows[0][0]) if rows else None
+    return database.parse(CaseResult, rows[0][0]) if rows else None
 
 
 def case_results(
@@ -124,7 +124,7 @@ def case_results(
         rows = database.rows(
             f"SELECT {column} FROM results WHERE run = ? AND case_id = ?", run, line.id
         )
-        yield line, CaseResult.model_validate_json(rows[0][0] if rows else '{"state": "pending"}')
+        yield line, database.parse(CaseResult, rows[0][0] if rows else '{"state": "pending"}')
 
 
 def result_row(run: str, case_id: str, result: CaseResult) -> ResultRow:

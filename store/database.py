@@ -2,14 +2,13 @@
 
 import sqlite3
 import time
-import traceback
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from ohmyvet.errors import OhMyVetError
 
@@ -32,6 +31,9 @@ _ADVICE = {
 }
 
 
+Stored = TypeVar("Stored", bound=BaseModel)
+
+
 class Database:
     """A connection for reading, and for the writes that no call waits on."""
 
@@ -51,6 +53,13 @@ class Database:
             yield from self._connection.execute(sql, values)
         except FAILURES as error:
             raise explain(self.path, error) from error
+
+    def parse(self, kind: type[Stored], stored: str) -> Stored:
+        """SQLite keeps no checksums, so a garbled row shows only when its JSON is parsed."""
+        try:
+            return kind.model_validate_json(stored)
+        except ValidationError as error:
+            raise OhMyVetError("database", f"The database {self.path} {_DAMAGED}.") from error
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -75,21 +84,10 @@ def open_database(path: Path, *, create: bool = False) -> Iterator[Database]:
         )
     except (OSError, sqlite3.Error) as error:
         raise explain(path, error) from error
-    with closing(connection), explaining_damage(path):
+    with closing(connection):
         database = Database(path, connection)
         _migrate(database)
         yield database
-
-
-@contextmanager
-def explaining_damage(path: Path) -> Iterator[None]:
-    """SQLite keeps no checksums, so a garbled row shows only when its JSON is parsed."""
-    try:
-        yield
-    except ValidationError as error:
-        if traceback.extract_tb(error.__traceback__)[-1].name != "model_validate_json":
-            raise
-        raise OhMyVetError("database", f"The database {path} {_DAMAGED}.") from error
 
 
 def explain(path: Path, error: Exception) -> OhMyVetError:

@@ -27,7 +27,7 @@ def get_key(database: Database, run: str, kind: type[Key]) -> Key:
     rows = database.rows("SELECT answers FROM answer_keys WHERE run = ?", run)
     if not rows:
         raise OhMyVetError("usage", f"Run {run} is no probe. Start one with `ohmyvet probe`.")
-    return kind.model_validate_json(rows[0][0])
+    return database.parse(kind, rows[0][0])
 
 
 class PanelCassettes(Cassettes):

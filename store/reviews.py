@@ -12,7 +12,7 @@ def save_submission(database: Database, run: str, submission: Submission) -> Non
 
 def get_submission(database: Database, run: str) -> Submission:
     [(stored,)] = database.rows("SELECT submission FROM submissions WHERE run = ?", run)
-    return Submission.model_validate_json(stored)
+    return database.parse(Submission, stored)
 
 
 def history_names(database: Database) -> list[str]:
@@ -26,7 +26,7 @@ def draws_of(database: Database, history: str) -> list[tuple[int, Draw]]:
     rows = database.rows(
         "SELECT round, draw FROM draws WHERE history = ? ORDER BY round, serial", history
     )
-    return [(number, Draw.model_validate_json(draw)) for number, draw in rows]
+    return [(number, database.parse(Draw, draw)) for number, draw in rows]
 
 
 def save_draw(database: Database, number: int, draw: Draw) -> None:
@@ -47,7 +47,7 @@ def add_move(database: Database, history: str, move: Move) -> None:
 
 def moves_of(database: Database, history: str) -> list[Move]:
     rows = database.rows("SELECT move FROM moves WHERE history = ? ORDER BY serial", history)
-    return [Move.model_validate_json(move) for (move,) in rows]
+    return [database.parse(Move, move) for (move,) in rows]
 
 
 def asked_in(database: Database, run: str) -> tuple[str, Move]:
@@ -57,7 +57,7 @@ def asked_in(database: Database, run: str) -> tuple[str, Move]:
         " ORDER BY serial DESC LIMIT 1",
         run,
     )
-    return history, Move.model_validate_json(move)
+    return history, database.parse(Move, move)
 
 
 def add_sentence(database: Database, sentence: Sentence) -> None:
@@ -66,4 +66,4 @@ def add_sentence(database: Database, sentence: Sentence) -> None:
 
 def sentences(database: Database) -> list[Sentence]:
     rows = database.rows("SELECT sentence FROM sentences ORDER BY serial")
-    return [Sentence.model_validate_json(sentence) for (sentence,) in rows]
+    return [database.parse(Sentence, sentence) for (sentence,) in rows]

@@ -32,7 +32,7 @@ def rule_versions(database: Database, name: str | None = None) -> list[Registere
     rows = database.rows(
         "SELECT registered FROM rules WHERE name = coalesce(?, name) ORDER BY rowid", name
     )
-    return [Registered.model_validate_json(registered) for (registered,) in rows]
+    return [database.parse(Registered, registered) for (registered,) in rows]
 
 
 def note_comparison(database: Database, baseline: str, run: str) -> None:

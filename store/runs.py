@@ -17,7 +17,7 @@ def find_run(database: Database, name: str) -> Run | None:
     rows = database.rows("SELECT run FROM runs WHERE name = ?", name)
     if not rows:
         return None
-    run = Run.model_validate_json(rows[0][0])
+    run = database.parse(Run, rows[0][0])
     if run.state != "running" or is_locked(database.path, name):
         return run
     # It may have ended in good order between the two looks.
@@ -55,4 +55,4 @@ def save_live(database: Database, command: int, live: Live) -> None:
 
 def latest_live(database: Database, run: str) -> Live | None:
     rows = database.rows("SELECT live FROM commands WHERE run = ? ORDER BY id DESC LIMIT 1", run)
-    return Live.model_validate_json(rows[0][0]) if rows else None
+    return database.parse(Live, rows[0][0]) if rows else None

@@ -1,42 +1,33 @@
 """One command's work on one run, of any kind: check, price, lock, supervise, record."""
 
-import asyncio
-import resource
 import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import anyio
-
 from ohmyvet.actors.consult import CriticFunction
-from ohmyvet.actors.forecast import Forecast
 from ohmyvet.actors.ledger import OUT_OF_BUDGET, Markups
 from ohmyvet.actors.rates import priced_rates, recorded_rates
 from ohmyvet.actors.snapshot import open_scratch
-from ohmyvet.actors.supervisor import Job, supervise
+from ohmyvet.actors.supervisor import Job
+from ohmyvet.api import preflight
+from ohmyvet.api.event_loop import run_job
 from ohmyvet.api.intake import CaseSource, take_in
 from ohmyvet.api.options import Options, Voice
 from ohmyvet.api.summary import Summary, summarise
 from ohmyvet.config.access import Access, access_to
 from ohmyvet.config.loading import Config
-from ohmyvet.errors import OhMyVetError
 from ohmyvet.messages.calls import Stop
 from ohmyvet.messages.cases import CaseState
-from ohmyvet.messages.models import Model
-from ohmyvet.messages.money import cents_above, dollars, to_microusd
+from ohmyvet.messages.money import to_microusd
 from ohmyvet.messages.runs import Live, Run, RunState
 from ohmyvet.store import cases, ledger, runs
 from ohmyvet.store.cassettes import Cassettes
 from ohmyvet.store.database import Database, open_database
 from ohmyvet.store.journal import Journal, reopen_failures
 from ohmyvet.store.locks import locked, run_token
-
-_FILES_BESIDE_CONNECTIONS = 256
 
 
 @dataclass
@@ -60,7 +51,7 @@ class Execution:
         if options.dry_run:
             return self._preview(sellers)
         if isinstance(sellers, Access) and run.state != "done":
-            _require_keys(run, sellers)
+            preflight.require_keys(run, sellers)
         budget = self._budget(sellers)
         with open_database(options.db, create=True) as database, locked(database.path, run.name):
             ledger.abandon_holds(database, run.name)
@@ -84,17 +75,21 @@ class Execution:
             return None
         if not any(rate.worst.base for rate in priced_rates(self.run.plan, sellers)):
             return 0
-        rest = replace(self, voice=Voice())._preview(sellers).rest
-        if not rest.worst_microusd:
+        if self._is_finished():
             return 0
-        if self.voice.confirm and self.voice.confirm(rest):
-            return to_microusd(float(cents_above(rest.ample_microusd)))
-        raise OhMyVetError(
-            "budget_needed",
-            f"Nothing was sent. This would cost about {dollars(rest.likely_microusd)}, and at worst"
-            f" {dollars(rest.worst_microusd)}. Add --budget {cents_above(rest.ample_microusd)}, or"
-            " less to do a part.",
+        return preflight.agreed_budget(
+            replace(self, voice=Voice())._preview(sellers).rest, self.voice, "This"
         )
+
+    def _is_finished(self) -> bool:
+        """Spares a finished run the preview, which would go through every case again."""
+        if self.options.retry_failed:
+            return False
+        with open_database(self.options.db) as database:
+            if cases.case_states(database, self.run.name) != {"done"}:
+                return False
+            stored = cases.case_digests(database, self.run.name)
+        return not (self.source and any(intake.case for intake in self.source(stored)))
 
     def _preview(self, sellers: Access | Cassettes) -> Summary:
         """Run with the brake on, into a scrap database, to see what is left to buy."""
@@ -141,13 +136,13 @@ class Execution:
                 budget = sum(it.cost_microusd for _, it in sellers.replies(it.id for it in to_do))
         run = _updated(run.model_copy(update={"rates": rates}), "running", None)
         live = Live(budget_microusd=budget or 0, ceiling_microusd=self._ceiling())
-        if run.mode == "live":
-            self._warn_of_low_ceiling(run, to_do, live.ceiling_microusd)
+        if run.mode == "live" and run.rates and live.ceiling_microusd is not None:
+            preflight.warn_of_low_ceiling(run, to_do, live.ceiling_microusd, self.voice)
         with database.transaction():
             runs.save_run(database, run)
             command = runs.add_command(database, run.name, live)
         journal = Journal(history, run, keep_failures=not self.options.retry_failed)
-        replaying = run.mode == "replay" and isinstance(sellers, Cassettes)
+        archive = sellers if isinstance(sellers, Cassettes) and run.mode == "replay" else journal
         interrupt = threading.Event()
         voice = Voice() if stop else self.voice
         with (
@@ -159,7 +154,7 @@ class Execution:
                 command=command,
                 case_ids=[line.id for line in to_do],
                 database=database,
-                recall=sellers.recall if replaying else journal.recall,  # type: ignore[union-attr]
+                recall=archive.recall,
                 source=sellers,
                 scratch=scratch,
                 budget_microusd=live.budget_microusd,
@@ -171,15 +166,8 @@ class Execution:
                 stop=stop,
                 interrupt=interrupt,
             )
-            live, stop = _supervise(job) if to_do else (live, None)
-            run = _updated(run, *_ending(cases.case_states(database, run.name), stop))
-            if run.state != "done":
-                markups = Markups(ledger.overbillings(history, run.name))
-                run = run.model_copy(update={"rates": markups.rates(run)})
-            with database.transaction():
-                ledger.abandon_holds(database, run.name)
-                runs.save_live(database, command, live)
-                runs.save_run(database, run)
+            live, stop = run_job(job) if to_do else (live, None)
+            run = _close(job, history, live, stop)
         return summarise(database, run)
 
     def _ceiling(self) -> int | None:
@@ -188,66 +176,29 @@ class Execution:
             return to_microusd(self.config.settings.case_ceiling)
         return given
 
-    def _warn_of_low_ceiling(
-        self, run: Run, to_do: list[cases.CaseLine], ceiling: int | None
-    ) -> None:
-        if ceiling is None or not run.rates:
-            return
-        least = Forecast(run.plan, run.rates).least_ceiling_microusd
-        too_big = [line for line in to_do if line.size_bytes and least(line.size_bytes) > ceiling]
-        if too_big:
-            largest = max(too_big, key=lambda line: line.size_bytes)
-            others = f" (and {len(too_big) - 1} more)" if len(too_big) > 1 else ""
-            self.voice.say(
-                f"Warning: case {largest.id}{others} is likely to be capped before its first round"
-                f" is heard. The ceiling is {dollars(ceiling)}, and it needs"
-                f" --case-ceiling {cents_above(least(largest.size_bytes))} or more."
-            )
 
-
-def _require_keys(run: Run, access: Access) -> None:
-    """A critic without its key only loses its seat."""
-    for role, _, agent in run.plan.seats:
-        missing = isinstance(agent, Model) and access.providers[agent.provider].missing_key
-        if missing and role != "critic":
-            raise OhMyVetError("setup", missing)
-
-
-def _supervise(job: Job) -> tuple[Live, Stop | None]:
-    _allow_open_files(2 * job.concurrency + _FILES_BESIDE_CONNECTIONS)
-
-    def work() -> tuple[Live, Stop | None]:
-        return anyio.run(supervise, job, backend_options={"use_uvloop": True})
-
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        # As in a notebook, this thread already runs a loop, and cannot start a second.
-        with ThreadPoolExecutor(1) as thread:
-            try:
-                return thread.submit(work).result()
-            finally:
-                job.interrupt.set()
-    return work()
-
-
-def _allow_open_files(wanted: int) -> None:
-    """Where the system refuses, a connection that fails says how to raise the limit."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < wanted:
-        with suppress(OSError, ValueError):
-            resource.setrlimit(
-                resource.RLIMIT_NOFILE, (min(wanted, hard) if hard > 0 else wanted, hard)
-            )
+def _close(job: Job, history: Database, live: Live, stop: Stop | None) -> Run:
+    """Store how the command ended."""
+    database, name = job.database, job.run.name
+    run = _updated(job.run, *_ending(cases.case_states(database, name), stop))
+    if run.state != "done":
+        rates = Markups(ledger.overbillings(history, name)).rates(run)
+        run = run.model_copy(update={"rates": rates})
+    with database.transaction():
+        ledger.abandon_holds(database, name)
+        runs.save_live(database, job.command, live)
+        runs.save_run(database, run)
+    return run
 
 
 def _ending(states: set[CaseState], stop: Stop | None) -> tuple[RunState, Stop | None]:
     reason = stop.reason if stop else None
     if reason in ("setup", "miss"):
         return "incomplete", stop
-    if reason == "database" or (reason == "interrupt" and states != {"done"}):
+    if reason == "interrupt" and states == {"done"}:
+        # Its last calls were in flight. Nothing is left of it, but its caller must not go on.
+        return "done", stop
+    if reason in ("database", "interrupt"):
         return "interrupted", stop
     if "pending" in states:
         return "halted", stop or OUT_OF_BUDGET

@@ -8,7 +8,6 @@ from ohmyvet.api import reviewing, running
 from ohmyvet.api.options import Options, Voice
 from ohmyvet.api.results import RunResult, run_result
 from ohmyvet.api.review_results import ReviewResult
-from ohmyvet.api.series import with_interrupt
 from ohmyvet.api.summary import Summary
 from ohmyvet.config.loading import load_config
 from ohmyvet.errors import OhMyVetError
@@ -128,7 +127,7 @@ def run(
         one_case=one_case,
         functions=_seated(critics, options),
     )
-    _raise_what_stopped(with_interrupt(summary))
+    _raise_what_stopped(summary)
     return run_result(summary)
 
 

@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ohmyvet.actors.forecast import Estimate
-from ohmyvet.actors.interrupts import INTERRUPTED
 from ohmyvet.api.execution import Execution
 from ohmyvet.api.options import Options, Voice
+from ohmyvet.api.preflight import agreed_budget
 from ohmyvet.api.summary import Summary
-from ohmyvet.errors import OhMyVetError
-from ohmyvet.messages.money import cents_above, dollars, to_microusd, to_usd
+from ohmyvet.messages.money import to_microusd, to_usd
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ def execute_all(
     for index, execution in enumerate(executions):
         before(index)
         share = replace(execution.options, budget=None if budget is None else to_usd(budget))
-        summary = with_interrupt(replace(execution, options=share, voice=voice).execute())
+        summary = replace(execution, options=share, voice=voice).execute()
         summaries.append(summary)
         if summary.run.stop:
             return Series(tuple(summaries), _price(executions[index + 1 :]))
@@ -47,31 +46,13 @@ def execute_all(
     return Series(tuple(summaries))
 
 
-def with_interrupt(summary: Summary) -> Summary:
-    """A run whose last calls were in flight at Ctrl-C ends done, but its caller must not go on."""
-    warnings = summary.live.warnings if summary.live else ()
-    if not any(warning.startswith("Stopping: ") for warning in warnings):
-        return summary
-    return replace(summary, run=summary.run.model_copy(update={"stop": INTERRUPTED}))
-
-
 def _budget(executions: Sequence[Execution], options: Options, voice: Voice) -> int | None:
     """The user is asked once for them all. None leaves it to each run."""
     if options.budget is not None:
         return to_microusd(options.budget)
     if len(executions) == 1 or executions[0].run.mode != "live":
         return None
-    rest = _price(executions)
-    if not rest.worst_microusd:
-        return 0
-    if voice.confirm and voice.confirm(rest):
-        return to_microusd(float(cents_above(rest.ample_microusd)))
-    raise OhMyVetError(
-        "budget_needed",
-        f"Nothing was sent. These {len(executions)} draws would cost about"
-        f" {dollars(rest.likely_microusd)}, and at worst {dollars(rest.worst_microusd)}."
-        f" Add --budget {cents_above(rest.ample_microusd)}, or less to do a part.",
-    )
+    return agreed_budget(_price(executions), voice, f"These {len(executions)} draws")
 
 
 def _price(executions: Sequence[Execution]) -> Estimate:

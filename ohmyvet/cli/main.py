@@ -23,6 +23,9 @@ from ohmyvet.cli import (
 from ohmyvet.cli.terminal import err, print_json
 from ohmyvet.errors import OhMyVetError
 
+# Calls in flight hold many objects and leave few cycles, so frequent collections find nothing.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
 app = typer.Typer(
     help="Concurrent model critics under a budget, with every quote checked by code."
     "\n\nExample: ohmyvet run --budget 2.60",
@@ -89,4 +92,8 @@ def _exit_with(arguments: Sequence[str]) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # What the imports made lives for good, so the collector need not keep walking it.
     gc.freeze()
-    sys.exit(invoke(arguments))
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = invoke(arguments)
+    # Nor need it walk, on the way out, what the system is about to take back.
+    gc.freeze()
+    sys.exit(status)

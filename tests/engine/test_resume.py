@@ -176,3 +176,11 @@ def test_a_run_whose_files_have_gone_resumes_from_its_stored_cases(project):
     project(*RUN, "--budget", 0)
     (project.folder / "cases").rename(project.folder / "elsewhere")
     assert project("resume", "--budget", 5).status == 0
+
+
+def test_a_finished_run_needs_no_budget_until_a_case_is_edited(project):
+    project.add_cases(2)
+    project(*RUN, "--budget", 5)
+    assert project(*RUN).status == 0
+    project.write("cases/c01/report.txt", "Species: Feline\nThe cat has stopped eating.\n")
+    assert project(*RUN).json["error"]["code"] == "budget_needed"

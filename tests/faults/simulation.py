@@ -18,7 +18,7 @@ from anyio.streams.memory import MemoryObjectSendStream
 
 from ohmyvet.actors.patience import Patience
 from ohmyvet.actors.supervisor import supervise
-from ohmyvet.api import execution, running
+from ohmyvet.api import event_loop, running
 from ohmyvet.api.options import Options, Voice
 from ohmyvet.store.commits import Committer
 from ohmyvet.store.rows import AttemptRow
@@ -46,7 +46,7 @@ def simulate(seed, *, kills=False):
         with (
             patch.object(tempfile, "tempdir", str(folder / "scratch")),
             patch.object(Patience, "wait_seconds", lambda *_: 0),
-            patch.object(execution, "supervise", _supervise_and_count_tasks),
+            patch.object(event_loop, "supervise", _supervise_and_count_tasks),
         ):
             happened = _Simulation(schedule_of(seed, kills=kills), folder).play()
         _check_nothing_is_left(folder, threads)

@@ -138,7 +138,7 @@ def scratch(project, monkeypatch):
     pids = project.folder / "pids"
     project.write(
         "sleeper.sh",
-        f'test -e "{pids}" || {{ sleep 60 & echo $$ $! > "{pids}"; wait; }}\n'
+        f'test -e "{pids}" || {{ sleep 90 & echo $$ $! > "{pids}"; wait; }}\n'
         """echo '{"objections": [], "score": 9}'\n""",
     )
     (folder := project.folder / "scratch").mkdir()
@@ -164,11 +164,10 @@ def test_abandoning_a_command_critic_ends_its_processes_and_removes_its_files(pr
     assert list(scratch.iterdir()) == []
 
 
-def test_a_resume_sweeps_the_files_that_a_crash_left(project, scratch):
+def test_a_crash_ends_a_command_critic_and_a_resume_sweeps_its_files(project, scratch):
     with started(project, *RUN):
         pids = sleepers(project)
-    if is_running(pids[0]):
-        os.killpg(os.getpgid(int(pids[0])), signal.SIGKILL)
+    wait_until(lambda: not any(map(is_running, pids)))
     assert list(scratch.glob("*/*/review/*"))
     assert project(*RUN).status == 0
     assert list(scratch.iterdir()) == []

@@ -1,0 +1,44 @@
+"""Running the actors from ordinary, synchronous code."""
+
+import asyncio
+import resource
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import anyio
+
+from ohmyvet.actors.supervisor import Job, supervise
+from ohmyvet.messages.calls import Stop
+from ohmyvet.messages.runs import Live
+
+_FILES_BESIDE_CONNECTIONS = 256
+
+
+def run_job(job: Job) -> tuple[Live, Stop | None]:
+    _allow_open_files(2 * job.concurrency + _FILES_BESIDE_CONNECTIONS)
+
+    def work() -> tuple[Live, Stop | None]:
+        return anyio.run(supervise, job, backend_options={"use_uvloop": True})
+
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        # As in a notebook, this thread already runs a loop, and cannot start a second.
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                return thread.submit(work).result()
+            finally:
+                job.interrupt.set()
+    return work()
+
+
+def _allow_open_files(wanted: int) -> None:
+    """Where the system refuses, a connection that fails says how to raise the limit."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < wanted:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (min(wanted, hard) if hard > 0 else wanted, hard)
+            )
