@@ -20,12 +20,13 @@ _BLOOD_WORDS = frozenset({"serum", "plasma", "blood", "venous", "arterial", "who
 _FILLER = _BLOOD_WORDS | {
     "count", "counts", "level", "levels", "activity", "absolute", "abs", "test",
     "ratio", "percent", "percentage", "pct", "calculated", "calc", "manual", "automated", "fasting",
-    "idexx", "catalyst", "ps", "dipstick", "strip", "sediment", "s",
+    "idexx", "catalyst", "ps", "dipstick", "strip", "sediment", "s", "fluoride", "tipicos",
 }  # fmt: skip
 # Words that make another analyte of the name before the bracket: "Calcium (ionised, pH 7.4)".
 _QUALIFIERS = frozenset(
     {"ionized", "ionised", "free", "corrected", "direct", "indirect", "conjugated", "post"}
 )
+_INITIAL_POINT = re.compile(r"(?<=\b[A-Z])\.(?=[A-Z]\b)")
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]?")
 
 
@@ -62,6 +63,8 @@ def identify(name: str, *, urine: bool = False, percent: bool = False) -> str | 
     # "Blood glucose" names its specimen; "white blood cells" does not.
     if words & _BLOOD_WORDS and not words & {"cells", "cell", "hemoglobin"}:
         urine = False
+    if name.lower().startswith("bacteria,"):
+        return "urine_bacteria"
     key = _look_up(name, urine=urine) or _look_up(name, urine=not urine) or _by_keyword(words)
     share = f"{key}_percent"
     percent = percent or "%" in name or bool(words & {"percent", "percentage", "pct"})
@@ -71,6 +74,7 @@ def identify(name: str, *, urine: bool = False, percent: bool = False) -> str | 
 def _look_up(name: str, *, urine: bool) -> str | None:
     index = _index(urine=urine)
     name = re.sub(r"\bca(?:\+\+|2\+|²⁺)", "iCa", name, flags=re.IGNORECASE)
+    name = _INITIAL_POINT.sub("", name)
     if key := index.get(_essence(name)) or index.get(_essence(name) - {"concentration"}):
         return key
     aside = " ".join(_BRACKETED.findall(name))

@@ -2,16 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from functools import cached_property
 
+from ohmyvet.labs.analytes import identify
 from ohmyvet.labs.claims import Mention, read_mentions
 from ohmyvet.labs.conditions import Condition, Expected
 from ohmyvet.labs.findings import Finding, read_findings, worst_first
 from ohmyvet.labs.history import prose, read_signs
 from ohmyvet.labs.record import Record
 from ohmyvet.labs.terms import Direction, Term, term_lexicon, terms
-from ohmyvet.labs.words import Lexicon, read_words, spell
+from ohmyvet.labs.words import Lexicon, spell, spell_row
 
 _TREATED_DIABETES = re.compile(r"diabet|insulin", re.IGNORECASE)
 
@@ -37,12 +38,18 @@ class Chart:
             worst.setdefault(finding.analyte, finding)
         return list(worst.values())
 
+    def namesakes(self, analytes: Set[str]) -> list[Finding]:
+        """Results in urine and other fluids that go by these analytes' names."""
+        unplaced = (each for each in self.findings if each.result.analyte is None)
+        in_fluid = [each for each in unplaced if identify(each.result.name) in analytes]
+        return self.of(f"urine_{key}" for key in analytes) + in_fluid
+
     def mentions(self, text: str) -> list[Mention]:
         return list(read_mentions(text, self._lexicon))
 
     def rows_in(self, quote: str) -> list[Finding]:
         """The results that a quote cites: it holds their name and value, or lies within the row."""
-        words = spell(quote)
+        words = spell_row(quote)
         line, present = _line(words), set(words)
         cited = (
             finding
@@ -79,7 +86,7 @@ class Chart:
 
     @cached_property
     def prose_numbers(self) -> set[str]:
-        return {word.text for word in read_words(self._prose) if word.text[:1].isdigit()}
+        return {word for word in self._prose_line.split() if word[:1].isdigit()}
 
     def is_prose(self, quote: str) -> bool:
         """Whether a quote takes in words beyond the results that it cites."""
@@ -121,7 +128,7 @@ class Chart:
         """Each row under its first word, and its name's."""
         rows = defaultdict(list)
         for finding in self.findings:
-            name, row = spell(finding.result.name), spell(finding.result.quote)
+            name, row = spell_row(finding.result.name), spell_row(finding.result.quote)
             numbers = (word for word in row if word[:1].isdigit() and word not in name)
             entry = (finding, _line(name), _line(row), next(numbers, "".join(row[-1:])))
             for first in {*name[:1], *row[:1]}:

@@ -1,6 +1,7 @@
 """What a passage says of results. Whatever is denied, hedged or general is no claim."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import chain, takewhile
 
@@ -12,7 +13,7 @@ _NEAR = 7
 _WORDINGS: dict[Direction, str] = {
     "high": "high, elevated, increased, raised, ↑, elevation, elevation in,"
     "increase in, rise in, above normal, above the normal, above the reference, above reference,"
-    "above the upper",
+    "above the upper, exceed the reference, exceed the upper",
     "low": "low, decreased, reduced, depressed, ↓, subnormal, decrease in, reduction in,"
     "below normal, below the normal, below the reference, below reference, below the lower",
     "normal": "normal, unremarkable, within normal, within the normal, within reference,"
@@ -24,7 +25,7 @@ _DIRECTION: Lexicon[Direction] = Lexicon(
 _DENIAL = cues(
     "no, not, without, nor, neither, never, absent, absence, lack, lacking, rather than,"
     "instead of, negative for, rule out, ruled out, ruling out, exclude, excluded, excluding,"
-    "against, unlikely, free of, unlike"
+    "against, unlikely, free of, unlike, missing, in place of, opposed to, far from"
 )
 _HEDGE = cues(
     "may, might, can, cannot, could, would, should, will, if, unless, whether, when, possible,"
@@ -33,17 +34,19 @@ _HEDGE = cues(
     "monitor, check, recheck, watch, assess, evaluate, confirm, look for, test for, pending,"
     "cause, lead to, result in, produce, characterized, associated with, present with, known for,"
     "previous, previously, prior, history of, earlier, resolved, developing, impending, masked,"
-    "mask, masking, occult, subclinical, relative, relatively, trend, trending, toward,"
-    "consider, even, include, such as, prone, predispose, require, need, treatment, therapy, aim,"
-    "restore, maintain, prevent, avoid, once, until, after, leading to, marked by, feature,"
-    "seen in, occur in, defined, define, threshold, cutoff, begin at, start at"
+    "mask, masking, occult, subclinical, relative, relatively, trend, trending, toward, consider,"
+    "even, include, such as, prone, predispose, require, need, treatment, therapy, aim, restore,"
+    "maintain, prevent, avoid, once, until, after, leading to, marked by, feature, seen in,"
+    "occur in, defined, define, threshold, cutoff, begin at, start at, rarely, seldom, tend,"
+    "normally, in general, meaning, target, goal, triad"
 )
 _HEDGE_AFTER = cues(
     "not, absent, lacking, would, expected, ruled out, excluded, unlikely, is possible, is common,"
     "are common, is typical, are typical, is classic, can occur, may occur, may develop,"
     "can develop, may be present, may be masked, can be seen, may be seen, often, usually,"
     "typically, commonly, if, previously, resolved, pending, risk, missing, none, : no, - no,"
-    "is the rule, feature of, hallmark, threshold, cutoff"
+    "is the rule, feature of, hallmark, threshold, cutoff, never, lack, fail, define, is usual,"
+    "is a clue, goal, target"
 )
 BORDERLINE = cues(
     "borderline, high normal, low normal, at upper, at the upper, upper end, upper normal,"
@@ -55,7 +58,20 @@ BORDERLINE = cues(
 _PADDING = vocabulary(
     "serum plasma blood total absolute circulating both the level concentration activity value "
     "count mildly moderately markedly severely slightly significantly very profoundly extremely "
-    "is are was were also all remain still clearly notably only"
+    "is are was were also all remain still clearly notably only dangerously critically abnormally "
+    "substantially strikingly dramatically distinctly modestly quite somewhat result reading"
+)
+_MODIFIERS = _PADDING | vocabulary(
+    "a an this these its his her mild moderate marked severe slight profound significant "
+    "persistent concurrent accompanying observed documented resulting regenerative nonregenerative "
+    "normocytic normochromic neutrophilic mature prerenal renal high low normal elevated increased "
+    "raised decreased reduced depressed subnormal unremarkable elevation increase rise decrease "
+    "reduction ↑ ↓"
+)
+_FINDINGS = vocabulary("presence evidence finding combination degree light view because")
+_ASSERTING = vocabulary(
+    "and with plus has have had show showing reveal demonstrate exhibit indicate there fit explain "
+    "given by from to on despite that so as since dog cat patient here"
 )
 _GROUNDS = cues("because, given, based on, evidenced by, as shown by, due to")
 _EVIDENCE_OF = vocabulary("evidence sign of any a significant")
@@ -74,10 +90,23 @@ _ELSEWHERE_AFTER = vocabulary(
     "consumption turnover size volume curve product binding handling lifespan survival regulation "
     "homeostasis secretion response"
 )
-_VALUE_LEADS = vocabulary("of at is was : ( level concentration value count measured")
+_VALUE_LEADS = vocabulary(
+    "of at is was : ( level concentration value count measured measuring result reading activity "
+    "came back only just"
+)
 _NOT_A_VALUE_AFTER = vocabulary(
     "x × time fold h hr hour day week month year to above over below or +"
 )
+_DIFFERENCE = vocabulary("above over below under higher lower point")
+_GIVES_RANGE = re.compile(r" (?:ranges?\b|(?:is|of|are) [\d.,]{1,9} ?(?:[-–]|to ))")
+_SECOND_VALUE = re.compile(r"(?: and |/)\d")
+_IN_THIS_CASE = vocabulary(
+    "this the our her his addition light fact summary view particular combination keeping contrast"
+)
+_NARROWING = vocabulary("this that so as related induced associated severe")
+_PLAIN_DENIAL = vocabulary("no absence lack")
+# A statement about "cats" is about no one cat.
+_POPULATIONS = frozenset(("dogs", "cats", "patients", "animals", "cases", "puppies", "kittens"))
 
 
 @dataclass(frozen=True)
@@ -94,26 +123,70 @@ class Mention:
     """The direction is a neighbour's, as ALP's is in "high ALT and ALP"."""
     number: Word | None = None
     """The value that is claimed for it."""
+    asserted: bool = False
+    """The words that lead into it state its direction as a fact."""
+    absent: bool = False
+    """The patient is said not to have it, as in "there is no anemia"."""
 
 
 def read_mentions(text: str, lexicon: Lexicon[Term]) -> Iterator[Mention]:
     for clause in clauses(text):
         matches = list(lexicon.scan(clause))
+        if not matches:
+            continue
         directions = _directions(clause, matches)
+        named = {at for match in matches for at in range(match.first, match.after)}
+        unclaimed = _claims_nothing(text, clause)
         for match, (direction, shared) in zip(matches, directions, strict=True):
             before = clause[max(0, match.first - _REACH) : match.first]
             ahead = clause[match.after : match.after + _REACH // 2]
             after = list(takewhile(lambda word: word.text not in _INFERENCE, ahead))
             start, end = clause[match.first].start, clause[match.after - 1].end
-            denied = has(_DENIAL, [word for word in before if word.text not in _EVIDENCE_OF][-1:])
-            if match.meaning.loose or _is_no_claim(before, after):
-                yield Mention(match.meaning, start, end, denied)
+            lead = [word for word in before if word.text not in _EVIDENCE_OF]
+            denied = has(_DENIAL, lead[-1:])
+            general = unclaimed or any(
+                text[w.start : w.end].lower() in _POPULATIONS for w in before
+            )
+            if general or match.meaning.loose or _is_no_claim(before, after):
+                absent = denied and not general and _is_plain_denial(lead, after)
+                yield Mention(match.meaning, start, end, denied, absent=absent)
                 continue
             near = takewhile(lambda word: word.text != "with", reversed(before[-4:]))
-            if has(BORDERLINE, [*reversed(list(near)), *after[:_NEAR]]):
+            if has(BORDERLINE, [*reversed(list(near)), *after[:_NEAR]]) or (
+                direction == "normal" and _GIVES_RANGE.match(text, end)
+            ):
                 direction = None
+            asserted = _is_asserted(clause, match.first, named)
             number = _number(text, after)
-            yield Mention(match.meaning, start, end, denied, direction, shared, number)
+            yield Mention(match.meaning, start, end, denied, direction, shared, number, asserted)
+
+
+def _is_asserted(clause: Sequence[Word], first: int, named: Set[int]) -> bool:
+    """Whether the word that leads into a name, or into its list, is one that states facts.
+
+    Ways to suppose a finding are endless ("refeeding threatens hypokalemia"), so an unfamiliar
+    word claims nothing.
+    """
+    for at in reversed(range(max(0, first - _REACH), first)):
+        word = clause[at].text
+        if at in named or word in _MODIFIERS:
+            continue
+        if word in _JOINS and at - 1 in named:
+            continue
+        if word in ("of", "in") and at and clause[at - 1].text in _MODIFIERS | _FINDINGS:
+            continue
+        return not word.isalpha() or word in _ASSERTING or word in _FINDINGS
+    return True
+
+
+def _claims_nothing(text: str, clause: Sequence[Word]) -> bool:
+    """A question, a disease's portrait ("In lymphoma, ..."), or pairs matched "respectively"."""
+    first, second, *_ = (*(word.text for word in clause[:2]), "")
+    return (
+        text.startswith("?", clause[-1].end)
+        or (first == "in" and second not in _IN_THIS_CASE)
+        or any(word.text == "respectively" for word in clause)
+    )
 
 
 def _is_no_claim(before: Sequence[Word], after: Sequence[Word]) -> bool:
@@ -128,6 +201,12 @@ def _is_no_claim(before: Sequence[Word], after: Sequence[Word]) -> bool:
             and any(word.text in _ELSEWHERE_BEFORE for word in after[1:3])
         )
     )
+
+
+def _is_plain_denial(lead: Sequence[Word], after: Sequence[Word]) -> bool:
+    hedged = _is_no_claim(lead[:-1], after) or has(_HEDGE, after)
+    narrowed = any(word.text in _NARROWING for word in after[:1])
+    return lead[-1].text in _PLAIN_DENIAL and not hedged and not narrowed
 
 
 def _since_grounds(before: Sequence[Word]) -> Sequence[Word]:
@@ -229,4 +308,8 @@ def _number(text: str, after: Sequence[Word]) -> Word | None:
     )
     if is_signed_or_span or (following and following[0].text in _NOT_A_VALUE_AFTER):
         return None
-    return number
+    # In "BUN and creatinine of 68 and 2.9", the nearest name is not the first value's.
+    if _SECOND_VALUE.match(text, number.end):
+        return None
+    # "16 mEq/L below the range" is a difference.
+    return None if any(word.text in _DIFFERENCE for word in _past_value(rest)[:1]) else number

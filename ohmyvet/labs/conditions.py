@@ -76,7 +76,13 @@ def conditions() -> tuple[Condition, ...]:
 
 @cache
 def sign_phrases() -> Mapping[str, list[str]]:
-    return read_table("signs.toml")
+    return {sign: words for sign, words in read_table("signs.toml").items() if sign != "reported"}
+
+
+@cache
+def sign_reports() -> Mapping[str, str]:
+    """The wording for signs whose names say more than some of their phrases do."""
+    return dict(read_table("signs.toml")["reported"])
 
 
 def _condition(name: str, entry: Mapping[str, Any]) -> Condition:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ohmyvet.labs.analytes import identify
 from ohmyvet.labs.rows import Row
+from ohmyvet.labs.sentences import MAX_NAME_WORDS
 from ohmyvet.labs.tables import Header, read_cells, role_of, split_cells, split_unit
 from ohmyvet.labs.tokens import VALUE_KINDS, tokenize
 
@@ -27,7 +28,8 @@ def read_wide(lines: Sequence[str], start: int) -> tuple[list[Row], int]:
     if delimiter is None:
         return [], 0
     names = split_cells(lines[start], delimiter)
-    known = [at for at, name in enumerate(names) if identify(split_unit(name)[0])]
+    short = {at: name for at, name in enumerate(names) if len(name.split()) <= MAX_NAME_WORDS}
+    known = [at for at, name in short.items() if identify(split_unit(name)[0])]
     if len(known) < 2 or any(_has_value(name) for name in names[known[0] :]):
         return [], 0
     samples: dict[int, list[str]] = {}

@@ -11,7 +11,7 @@ from ohmyvet.labs.conditions import Condition
 from ohmyvet.labs.findings import Finding, worst_first
 from ohmyvet.labs.names import condition_named
 from ohmyvet.labs.terms import terms
-from ohmyvet.labs.words import cues, has, read_words, spell
+from ohmyvet.labs.words import cues, has, read_words, spell, spell_row
 from ohmyvet.messages.answers import Kind, Proposal
 
 _DOUBTED = cues(
@@ -38,6 +38,7 @@ def misstatements(chart: Chart, text: str) -> Iterator[Fault]:
         if results and (
             fault := _wrong_direction(chart, text, mention, results)
             or _wrong_value(chart, text, mention, results)
+            or _wrongly_denied(text, mention, results)
         ):
             yield fault
 
@@ -70,11 +71,15 @@ def _wrong_direction(
     chart: Chart, text: str, mention: Mention, results: Sequence[Finding]
 ) -> Fault | None:
     claimed, analytes = mention.direction, mention.term.analytes
-    if claimed is None or analytes & terms().relative:
+    if claimed is None or not mention.asserted:
+        return None
+    if analytes & terms().relative and not _reversed(mention, results):
         return None
     if any((analyte, claimed) in chart.told for analyte in analytes):
         return None
-    if claimed != "normal" and any(each.direction == claimed for each in _in_urine(chart, mention)):
+    if claimed != "normal" and any(
+        each.direction == claimed for each in _elsewhere(chart, mention)
+    ):
         return None
     if claimed == "normal" and mention.term.group and _one_each(results):
         results = [each for each in results if each.marked] or results
@@ -93,9 +98,25 @@ def _wrong_direction(
     return Fault(f"The list {claim}, but {_stated(result)}.", source=result)
 
 
-def _in_urine(chart: Chart, mention: Mention) -> list[Finding]:
+def _reversed(mention: Mention, results: Sequence[Finding]) -> bool:
+    """Normal reticulocytes may be low for an anemia, but markedly high ones are not."""
+    plain = mention.direction != "normal" and not mention.term.direction
+    return plain and any(each.marked for each in results)
+
+
+def _wrongly_denied(text: str, mention: Mention, results: Sequence[Finding]) -> Fault | None:
+    denied = mention.term.direction
+    counted = [each for each in results if not each.outranked]
+    if not mention.absent or any(each.direction != denied for each in counted):
+        return None
+    result = worst_first(results)[0]
+    explanation = f"The list denies {text[mention.start : mention.end]}, but {_stated(result)}."
+    return Fault(explanation, source=result) if result.marked else None
+
+
+def _elsewhere(chart: Chart, mention: Mention) -> list[Finding]:
     """A bare "glucose" or "WBC" may mean the urine's; "hyperglycemia" may not."""
-    return [] if mention.term.direction else chart.of(f"urine_{k}" for k in mention.term.analytes)
+    return [] if mention.term.direction else chart.namesakes(mention.term.analytes)
 
 
 def _one_each(results: Sequence[Finding]) -> bool:
@@ -121,8 +142,9 @@ def _wrong_value(
     unit = _UNIT.match(text, number.end)
     if unit and not any(_same_unit(unit[1], each.result.unit) for each in results):
         return None
-    rows = [*results, *_in_urine(chart, mention)]
-    printed = [word for each in rows for word in spell(each.result.quote)]
+    rows = [*results, *_elsewhere(chart, mention)]
+    quotes = " ".join(f"{each.reading} {each.result.quote}" for each in rows)
+    printed = [*spell(quotes), *spell_row(quotes)]
     if any(_could_be(number.text, word) for word in printed if word[:1].isdigit()):
         return None
     result = min(results, key=lambda each: each.outranked)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ohmyvet.labs.analytes import analytes
+from ohmyvet.labs.context import NOT_CURRENT
 from ohmyvet.labs.record import Record
 from ohmyvet.labs.terms import Direction, terms
 from ohmyvet.messages.labs import LabResult
@@ -81,6 +82,8 @@ def _finding(result: LabResult, counted: set[str | None]) -> Finding:
 
 
 def _direction(result: LabResult) -> Direction | None:
+    if result.doubt in NOT_CURRENT:
+        return None
     # Printed ranges for gravity span most of what is possible, so they say little.
     if result.analyte == "urine_specific_gravity" and isinstance(result.value, float):
         if 1 <= result.value < CONCENTRATED_URINE:

@@ -1,46 +1,61 @@
 """One pass over a report, which finds its rows whatever their layout."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
 from ohmyvet.labs.analytes import analytes, identify
+from ohmyvet.labs.context import EARLIER_VISIT, heads_earlier
 from ohmyvet.labs.exports import read_observation, read_wide
 from ohmyvet.labs.passages import Passage, as_columns, passages
 from ohmyvet.labs.rows import Row
 from ohmyvet.labs.sentences import read_text
 from ohmyvet.labs.specimens import specimen_named
 from ohmyvet.labs.tables import Header, read_cells, read_header, split_cells
+from ohmyvet.labs.vocabulary import SENTENCE_WORDS, plain_words
 
+_MACHINE_TEXT = ("{", "[{", "<", "MSH|", "PID|", "PV1|", "ORC|", "OBR|", "NTE|")
 _MAX_HEADING_WORDS = 8
 _MAX_QUOTED_ROW_CHARS = 200
 
 
 def read_rows(lines: Sequence[str]) -> list[Row]:
-    rows = []
-    specimen = None
+    rows: list[tuple[Row, bool]] = []
+    specimen, earlier = None, False
     for item in _scan(lines):
         if isinstance(item, str):
             if len(item.split(maxsplit=_MAX_HEADING_WORDS)) <= _MAX_HEADING_WORDS:
                 specimen = specimen_named(item) or specimen
+                earlier = earlier if (heads := heads_earlier(item)) is None else heads
             continue
-        if specimen == "urine" and _only_in_blood(item.name):
+        if specimen == "urine" and _only_in_blood(item):
             specimen = None
         row = replace(item, specimen=item.specimen or specimen)
-        if row.specimen == "urine" or not _describes_the_patient(row):
-            rows.append(row)
-    return rows
+        if row.specimen == "urine" or not _is_description(row):
+            rows.append((row, earlier))
+    # "Previous results" may only head a column, so it counts once there are current ones too.
+    has_current = not all(earlier for _, earlier in rows)
+    return [
+        replace(row, doubt=row.doubt or EARLIER_VISIT) if earlier and has_current else row
+        for row, earlier in rows
+    ]
 
 
-def _describes_the_patient(row: Row) -> bool:
-    """Outside a urinalysis, a colour is the coat's."""
+def _is_description(row: Row) -> bool:
+    """Outside a urinalysis, a colour is the coat's. A bare LIP grades the sample's lipemia."""
+    if row.name.upper() in ("HEM", "LIP", "ICT"):
+        return not (row.unit or row.ranges) and (not row.value or len(row.value.text) <= 2)
     everyday = row.name.lower() in ("color", "colour", "appearance", "blood", "culture")
     return everyday and not row.ranges and not (row.value and "+" in row.value.text)
 
 
-def _only_in_blood(name: str) -> bool:
-    key = identify(name, urine=True)
+def _only_in_blood(row: Row) -> bool:
+    """Urine has no such analyte, or no lower limit for it."""
+    key = identify(row.name, urine=True)
+    if key in ("urine_glucose", "urine_protein"):
+        return any(re.match(r"[1-9][\d.,]* ?[-–]", each.text) for each in row.ranges)
     return key is not None and analytes()[key].group != "urine"
 
 
@@ -97,12 +112,14 @@ def _read_passage(
 ) -> list[Row]:
     first, last = min(passage.lines), max(passage.lines)
     printed = "\n".join(lines[first : last + 1])
-    if printed.lstrip().startswith(("{", "[{", "<")):
+    if printed.lstrip().startswith(_MACHINE_TEXT):
         return []
     text = "\n".join(lines[at] for at in passage.lines) if passage.stacked else as_columns(printed)
     found = read_text(text, columns, among_results=among_results)
     one_row = len({each.start for each in found}) == 1 and len(printed) <= _MAX_QUOTED_ROW_CHARS
-    if one_row or text != printed:
+    # A sentence around a result may tell of signs, so it stays out of the quote.
+    rest = f"{text[: found[0].start]} {text[found[-1].end :]}" if one_row else ""
+    if (one_row and not SENTENCE_WORDS.intersection(plain_words(rest))) or text != printed:
         return [
             replace(
                 each.row,

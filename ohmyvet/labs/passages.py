@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from ohmyvet.labs.analytes import identify
-from ohmyvet.labs.sentences import GAP
+from ohmyvet.labs.sentences import GAP, MAX_NAME_WORDS
 from ohmyvet.labs.tables import split_cells
 from ohmyvet.labs.tokens import VALUE_KINDS, tokenize
 from ohmyvet.labs.vocabulary import SENTENCE_WORDS, plain_words
@@ -38,9 +38,11 @@ def as_columns(line: str) -> str:
         if delimiter not in line or "\n" in line or len(line) > _MAX_ROW_CHARS:
             continue
         cells = [cell for cell in split_cells(line, delimiter) if cell]
-        kinds = [_kinds(cell) for cell in cells]
         if len(cells) == 1 and line.rstrip().endswith(delimiter * 2):
             return cells[0]
+        if not cells or len(cells[0].split()) > MAX_NAME_WORDS:
+            continue
+        kinds = [_kinds(cell) for cell in cells]
         if len(cells) > 1 and not kinds[0] & {"value", "range"}:
             at = next((at for at, kind in enumerate(kinds) if kind & {"value", "range"}), 0)
             if at and "word" not in kinds[at] and not re.search(r"\s\d+$", cells[at - 1]):

@@ -6,6 +6,7 @@ from ohmyvet.evidence.listing import one_line
 from ohmyvet.evidence.quotes import points_somewhere
 from ohmyvet.labs.analytes import analytes
 from ohmyvet.labs.chart import Chart
+from ohmyvet.labs.conditions import sign_reports
 from ohmyvet.labs.faults import diagnosis_fault, misstatements
 from ohmyvet.labs.findings import Finding
 from ohmyvet.labs.names import canonical
@@ -107,7 +108,8 @@ def _proposal(chart: Chart, fit: Fit) -> Proposal:
 
 def _listed(evidence: Iterable[Evidence]) -> str:
     *others, last = dict.fromkeys(
-        each if isinstance(each, str) else _described(each) for each in evidence
+        sign_reports().get(each, each) if isinstance(each, str) else _described(each)
+        for each in evidence
     )
     return f"{', '.join(others)} and {last}" if others else last
 

@@ -4,11 +4,17 @@ from ohmyvet.evidence.listing import read_listing
 from ohmyvet.labs.chart import Chart
 from ohmyvet.labs.findings import Finding, worst_first
 from ohmyvet.labs.record import Record
+from ohmyvet.labs.terms import Term, term_ending
 from ohmyvet.labs.words import Lexicon, read_words
 from ohmyvet.messages.answers import Critique, Draft, Objection
 from ohmyvet.messages.documents import Document
 
 MAX_OBJECTIONS = 12
+
+_RATIO_PARTS = {
+    "sodium_potassium_ratio": ("sodium", "potassium"),
+    "albumin_globulin_ratio": ("albumin", "globulin"),
+}
 
 
 def check_ranges(record: Record, listing: Document) -> Critique:
@@ -39,10 +45,15 @@ def _accounted(chart: Chart, draft: Draft) -> list[Finding]:
         if not (mention.denied and mention.term.direction)
     }
     for term in spoken_of:
-        found += [
-            each for each in chart.of(term.analytes) if term.direction in (None, each.direction)
-        ]
+        keys = term.analytes.union(*(_RATIO_PARTS.get(key, ()) for key in term.analytes))
+        found += [each for each in chart.of(keys) if term.direction in (None, each.direction)]
+    found += [each for each in chart.findings if _term_of(each) in spoken_of]
     return found + _named_as_printed(chart, text)
+
+
+def _term_of(finding: Finding) -> Term | None:
+    """A row of no known analyte may be named by a term: "hypercalcemia (15 mg/dL; RI 9-12)"."""
+    return None if finding.result.analyte else term_ending(finding.result.name)
 
 
 def _named_as_printed(chart: Chart, text: str) -> list[Finding]:

@@ -36,6 +36,15 @@ class Row:
     quote: str = ""
 
 
+@dataclass(frozen=True)
+class Found:
+    """A row, and where it is in the text."""
+
+    row: Row
+    start: int
+    end: int
+
+
 def is_complete(row: Row) -> bool:
     """A number, a range and a laboratory's unit of concentration make a result of any name."""
     concentration = row.unit and "/" in row.unit and re.fullmatch(UNIT, row.unit, re.IGNORECASE)
@@ -175,7 +184,16 @@ def _which_is_share(rows: Sequence[Row]) -> int | None:
     large = [_in_hundreds(row) for row in rows]
     if all(row.ranges for row in rows) and large.count(True) == 1:
         return large.index(False)
+    if large == [False, True] and not rows[0].ranges:
+        return _lone_share(*(row.value.text if row.value else "" for row in rows))
     return None
+
+
+def _lone_share(first: str, second: str) -> int | None:
+    """Which of two numbers is too small for the count. `12 500` may be one number."""
+    if len(second) <= 2 < len(first) and first.isdigit():
+        return 1
+    return 0 if len(first) <= 2 and len(second) >= 4 else None
 
 
 def _is_share_range(tokens: Sequence[Token]) -> bool:

@@ -6,29 +6,23 @@ from dataclasses import dataclass, replace
 
 from ohmyvet.labs import vocabulary as words
 from ohmyvet.labs.analytes import FLUID_WORDS, identify
-from ohmyvet.labs.rows import Interval, Row, assemble, is_complete
+from ohmyvet.labs.context import CONTEXT_CHARS, around, context_doubt
+from ohmyvet.labs.idioms import read_idioms
+from ohmyvet.labs.rows import SEVERAL_VALUES, Found, Interval, Row, assemble, is_complete
 from ohmyvet.labs.specimens import specimen_named
 from ohmyvet.labs.tokens import VALUE_KINDS, Token, tokenize
 
 GAP = re.compile(r"\t| {2}|\||\.{3}|\n")
+MAX_NAME_WORDS = 8
 
 _MAX_NAME_TOKENS = 12
 _MAX_READING_TOKENS = 40
-_CONTEXT_CHARS = 160
 _FIGURES = VALUE_KINDS | {"range"}
 _PHONE = re.compile(r"\d{3}\)? \d{3}-\d{4}|\d \d{4,5}-\d{4}")
+_NEXT_VALUE = re.compile(r"[)\]]?(?:,|,? and) (?:[<>]?\d|positive|negative)")
 _POSTCODE = re.compile(r"\d{5}")
 _DECORATION = ' \t\n.:=|*_"-–—•·…([,'
 _NOT_BLOOD = FLUID_WORDS | {"vitamin", "excretion", "fecal", "faecal", "dietary", "oral", "free"}
-
-
-@dataclass(frozen=True)
-class Found:
-    """A row, and where it is in the text."""
-
-    row: Row
-    start: int
-    end: int
 
 
 @dataclass(frozen=True)
@@ -42,6 +36,10 @@ class _Phrase:
     first: bool
 
     @property
+    def context(self) -> tuple[str, str]:
+        return around(self.text, self.reading[0].start, self.reading[-1].end)
+
+    @property
     def runs_on(self) -> bool:
         """Whether the sentence goes on straight after the reading."""
         after = self.following
@@ -52,9 +50,10 @@ class _Phrase:
 
 def read_text(text: str, columns: Sequence[str] = (), *, among_results: bool) -> list[Found]:
     """`among_results` says that a result came just before, which vouches for a sparse row."""
-    found = [
-        each for phrase in _phrases(text) for each in _read_phrase(phrase, columns, among_results)
-    ]
+    found, rest = read_idioms(text)
+    for phrase in _phrases(rest):
+        found += _read_phrase(phrase, columns, among_results)
+    found.sort(key=lambda each: each.start)
     if len(found) == 1 and _is_bare(found[0].row) and len(found[0].row.name) <= 2:
         # "P 120" among vital signs and "CA 90210" in an address are not results.
         alone = not any(token.kind == "word" for token in tokenize(text)[1:])
@@ -66,7 +65,7 @@ def is_name(name: str) -> bool:
     """Whether an unknown name could be an analyte's."""
     plain = words.plain_words(name)
     return (
-        0 < len(plain) <= 8
+        0 < len(plain) <= MAX_NAME_WORDS
         and any(letter.isalpha() for letter in name)
         and not words.NOT_ANALYTE.search(name)
         and not words.SENTENCE_WORDS.intersection(plain)
@@ -149,29 +148,41 @@ def _read_phrase(phrase: _Phrase, columns: Sequence[str], among_results: bool) -
     if not lead:
         return []
     start = _name_start(text, lead)
-    opening = text[max(0, start - _CONTEXT_CHARS) : start]
+    opening = text[max(0, start - CONTEXT_CHARS) : start]
     linked = any(token.kind == "word" for token in between)
     begins_cell = GAP.search(opening[-3:]) or (phrase.first and opening.rstrip("* ").endswith(":"))
     begins_row = begins_cell or (phrase.first and start == lead[0].start)
     prose = linked or phrase.runs_on or not begins_row
     tokens = [token for token in between if token.kind == "unit"] + _reading(phrase)
     rows = assemble(_name(text, start, lead[-1].end), tokens, () if prose else columns)
-    if rows[0].value is None and phrase.reading[0].kind == "flag" and not prose:
-        rows = [replace(rows[0], value=phrase.reading[0])]
     if not prose:
-        rows[0] = _with_worded_value(rows[0], text[start : lead[-1].end])
+        rows[0] = _with_worded_value(rows[0], text[start : lead[-1].end], phrase)
     if not (_is_stated(rows, phrase, linked) if prose else _is_row(rows[0], phrase, among_results)):
         return []
     end = phrase.reading[-1].end + _closes(text, phrase.reading[-1])
     specimen = specimen_named(opening.rpartition(". ")[2])
-    return [Found(replace(row, specimen=specimen), start, end) for row in rows]
+    before, after = phrase.context
+    # In "urea and creatinine were 14 and 120", the first value is not the nearest name's.
+    shared = opening.endswith(" and ") and linked and _NEXT_VALUE.match(after)
+    doubt = SEVERAL_VALUES if shared else context_doubt(before, after)
+    rows = [replace(row, specimen=specimen, doubt=row.doubt or doubt) for row in rows]
+    return [Found(row, start, end) for row in rows]
 
 
-def _with_worded_value(row: Row, printed_name: str) -> Row:
-    """In `Clarity Cloudy Clear`, the name has swallowed the result; the last word is a range."""
+def _with_worded_value(row: Row, printed_name: str, phrase: _Phrase) -> Row:
+    """In `Clarity Cloudy Clear` and `ALP 31Z HIGH`, the name has swallowed the result.
+
+    Otherwise a flag with no value, as in `Platelets Decreased`, is the result.
+    """
+    head = phrase.reading[0]
+    garbled = re.search(r"\s(?=\S{0,9}\d)\S+$", printed_name) and not identify(row.name)
+    if row.value is None and head.kind == "flag" and not garbled:
+        return replace(row, value=head)
     expected = row.value if row.value and words.grade_of(row.value.text) == 0 else None
     if identify(row.name) or (row.ranges if expected else row.value):
         return row
+    if expected and GAP.match(phrase.text, phrase.lead[-1].end) and not GAP.search(printed_name):
+        return row  # "RBC Morphology   Normal" has one cell before its result.
     for space in re.finditer(r"\s+", printed_name):
         name, value = _name(printed_name, 0, space.start()), printed_name[space.end() :]
         if identify(name) or GAP.match(space[0]):
@@ -235,8 +246,9 @@ def _name_start(text: str, lead: Sequence[Token]) -> int:
         else:
             space = text[lead[at - 1].end : token.start]
             set_off = ":" in space or GAP.search(space) or ("(" in space and ")" not in name)
+            headed = " - " in space and specimen_named(lead[at - 1].text)
             dropped = {word.text.lower() for word in lead[:at]}
-            may_begin = bool(set_off) or (in_sentence and not dropped & _NOT_BLOOD)
+            may_begin = bool(set_off or headed) or (in_sentence and not dropped & _NOT_BLOOD)
         if may_begin and identify(name):
             return token.start
     return lead[0].start
@@ -262,10 +274,7 @@ def _is_stated(rows: Sequence[Row], phrase: _Phrase, linked: bool) -> bool:
         return False
     if any(each.ranges for each in rows) and row.value.kind != "missing":
         return known or (is_name(row.name) and bool(row.unit))
-    start, end = phrase.reading[0].start, phrase.reading[-1].end
-    before = re.split(r"[.;] ", phrase.text[max(0, start - _CONTEXT_CHARS) : start])[-1]
-    after = re.split(r"[.;] ", phrase.text[end : end + _CONTEXT_CHARS])[0]
-    if not known or words.ADVICE.search(f"{before} {after}"):
+    if not known or words.ADVICE.search(" ".join(phrase.context)):
         return False
     if row.value.kind == "bound":
         return not row.value.text[0].isalpha() and (linked or not phrase.runs_on)
@@ -273,7 +282,8 @@ def _is_stated(rows: Sequence[Row], phrase: _Phrase, linked: bool) -> bool:
         ends = phrase.following and phrase.following.text.lower() in ("and", "with", "but", "on")
         next_name = phrase.following and identify(phrase.following.text)
         return bool(not phrase.runs_on or ends or next_name) and not _POSTCODE.match(row.value.text)
-    return row.value.kind != "missing"
+    # "Insulin failed to help" reports no test.
+    return row.value.kind != "missing" or linked or not phrase.runs_on or " " in row.value.text
 
 
 def _is_row(row: Row, phrase: _Phrase, among_results: bool) -> bool:

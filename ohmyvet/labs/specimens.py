@@ -3,6 +3,7 @@
 import re
 
 from ohmyvet.labs.analytes import FLUID_WORDS, URINE_WORDS, identify
+from ohmyvet.labs.terms import term_ending
 from ohmyvet.labs.vocabulary import plain_words
 
 _URINE = URINE_WORDS | {"sediment", "sedimento", "dipstick", "urianalisis", "urinalise", "eas"}
@@ -47,4 +48,11 @@ def analyte_of(
         urine = specimen == "urine" and unit != "µmol/L" and (high is None or high > 10)
     else:
         urine = specimen == "urine" and not low and unit not in ("g/dL", "10³/µL", "10⁹/L")
-    return identify(name, urine=urine, percent=percent)
+    return identify(name, urine=urine, percent=percent) or (_by_term(name) if unit else None)
+
+
+def _by_term(name: str) -> str | None:
+    """A case report names a result by its direction: "hyperkalemia (7.1 mEq/L; RI 3.7-5.5)"."""
+    term = term_ending(name)
+    keys = term.analytes - {"platelet_estimate"} if term else frozenset()
+    return min(keys) if len(keys) == 1 else None

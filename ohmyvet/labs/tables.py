@@ -10,7 +10,7 @@ from ohmyvet.labs.rows import SEVERAL_VALUES, Interval, Row, assemble, in_order,
 from ohmyvet.labs.sentences import is_name
 from ohmyvet.labs.specimens import specimen_named
 from ohmyvet.labs.tokens import DATE, VALUE_KINDS, Token, tokenize
-from ohmyvet.labs.vocabulary import FLAGS, plain_words
+from ohmyvet.labs.vocabulary import FLAGS, MONTHS, plain_words
 
 MAX_LINE_CHARS = 5000
 
@@ -77,18 +77,23 @@ def read_header(line: str) -> Header | None:
 
 
 def _may_be_header(line: str) -> bool:
-    words = set(plain_words(line))
+    words = _heading_words(line)
     return any(words & _ROLES[role] for role in ("value", "range", "unit", "low"))
 
 
+def _heading_words(text: str) -> set[str]:
+    """`RefLow` is two words."""
+    return set(plain_words(re.sub("(?<=[a-z]{2})(?=[A-Z])", " ", text)))
+
+
 def role_of(heading: str) -> str:
-    words = set(plain_words(heading))
+    words = _heading_words(heading)
     if words == {"h", "l"} or words == {"high", "low"}:
         return "flag"
     if len(words) > 6:
         return "unknown"
     role = next((role for role, marks in _ROLES.items() if words & marks), "unknown")
-    if role in ("unknown", "value") and re.search(DATE, heading):
+    if role in ("unknown", "value") and re.search(DATE, _in_figures(heading)):
         return "dated"
     return "other" if role == "name" and len(words) > 1 else role
 
@@ -133,8 +138,19 @@ def _with_latest(roles: Sequence[str], cells: Sequence[str]) -> list[str]:
     ]
 
 
+def _in_figures(heading: str) -> str:
+    """`3 Apr 2031` or `April 3, 2031` as `2031-4-3`. Any other heading stays as it is."""
+    words = plain_words(heading)
+    figures = [word for word in words if word.isdigit()]
+    months = [at for at, month in enumerate(MONTHS, 1) if {month, month[:3]} & set(words)]
+    if len(months) != 1 or len(figures) != 2:
+        return heading
+    day, year = figures
+    return f"20{year[-2:]}-{months[0]}-{day}" if len(day) <= 2 else f"{day}-{months[0]}-{year}"
+
+
 def _day(heading: str, *, day_first: bool) -> tuple[int, int, int]:
-    first, second, third = map(int, re.findall(r"\d+", re.findall(DATE, heading)[0]))
+    first, second, third = map(int, re.findall(r"\d+", re.findall(DATE, _in_figures(heading))[0]))
     if first > 31:
         return first, second, third
     return (third, second, first) if day_first else (third, first, second)

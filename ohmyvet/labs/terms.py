@@ -69,6 +69,12 @@ def term_lexicon() -> Lexicon[Term]:
     return Lexicon(terms().phrases)
 
 
+def term_ending(name: str) -> Term | None:
+    """The term that a name such as "severe hypokalemia" ends in."""
+    last = name.rpartition(" ")[2]
+    return term_lexicon().get(last) if last.lower().endswith(("ia", "osis")) else None
+
+
 def _printed_names(not_in_prose: frozenset[str]) -> Iterator[tuple[str, Term]]:
     for key, analyte in analytes().items():
         if key.endswith("_percent"):

@@ -20,9 +20,11 @@ class Token(NamedTuple):
 VALUE_KINDS = frozenset({"number", "bound", "titre", "grade", "missing"})
 
 COMPARATORS: dict[str, Comparator] = {
-    **dict.fromkeys(("<", "＜", "less than", "below", "under", "inferior a"), "<"),
+    **dict.fromkeys(("<", "＜", "less than", "below", "under", "inferior a", "inf. a"), "<"),
     **dict.fromkeys(("<=", "=<", "≤", "< or =", "up to", "até", "hasta", "bis"), "<="),
-    **dict.fromkeys((">", "＞", "greater than", "more than", "above", "over", "superior a"), ">"),
+    **dict.fromkeys(
+        (">", "＞", "greater than", "more than", "above", "over", "superior a", "sup. a"), ">"
+    ),
     **dict.fromkeys((">=", "=>", "≥", "> or =", "at least"), ">="),
 }
 
@@ -42,11 +44,18 @@ _GRADE = rf"(?:{any_of(_WORD_RESULTS)}{_END}|[1-4]\+|\+[1-4](?![\w.,])|\+{{1,4}}
 _SPELLED_FLAGS = any_of(flag for flag in words.FLAGS if len(flag) > 2)
 _NUMBER_END = rf"(?=[x×] ?10|(?:{UNIT}|(?-i:[HL]|HH|LL)|s){_END}|(?![^\W_]|-[^\W\d]|[/:^]\d))"
 _PERIOD = r"(?:hours?|hrs?|min(?:ute)?s?|days?|weeks?|wks?|months?|years?|yrs?|times|[ap]m)"
+_PHONE = r"(?:1-)?\d{3}-\d{3}-\d{4}"
+_MOVED = r"(?:ha[sd] )?(?:rose|risen|fell|fallen|dropped|(?:in|de)creased|improved|went|up|down)"
+# Numbers beside a result that are not the result: its last value, a temperature, a panic limit.
+_ASIDE = (
+    rf"(?:{_MOVED} from|previously|prev\.?):? {_NUMBER}(?: ?{UNIT})?(?= to [<>]?\d|[;,)])"
+    rf"|@ ?37 ?°?c\b|(?<=[(\[])critical:? ?[<>≤≥] ?{_NUMBER}"
+)
 DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?/\d\d?/\d{2,4}|\d\d?[-.]\d\d?[-.](?:19|20)\d\d"
 
 _PATTERNS = {
     "address": r"(?:https?://|www\.)\S++",
-    "date": rf"(?:{DATE}|\d{{3}}-\d{{3}}-\d{{4}}|(?:0\d|[12]\d|[2-9]):[0-5]\d(?::\d\d)?)(?!\d)",
+    "date": rf"(?:{DATE}|{_PHONE}|(?:0\d|[12]\d|[2-9]):[0-5]\d(?::\d\d)?)(?!\d)",
     # Numbers that belong to a name or a sentence: "1 hr post", "Sample 2", "every 6-8 hours".
     "numbered": rf"\d{{1,3}}(?:[.,]\d)?(?:{_DASH}\d{{1,3}})?[ -]?"
     rf"(?:{_PERIOD}|(?-i:h)(?=\)| {{1,40}}(?:post|after|[<>]? ?{_NUMBER}(?!{_DASH})))){_END}"
@@ -56,7 +65,8 @@ _PATTERNS = {
     rf"|(?:{_GRADE}|0)(?: ?[-–] ?| to ){_GRADE}",
     "titre": rf"(?:{_COMPARATOR} ?)?{_TITRE}",
     "bound": rf"{_COMPARATOR}\s{{0,3}}{_NUMBER}{_NUMBER_END}",
-    "label": r"(?:(?:(?:which|that) is )?(?:above|below|within|against|with|vs\.?) (?:the |a )?)?"
+    "label": rf"{_ASIDE}|"
+    r"(?:(?:(?:which|that) is )?(?:above|below|within|against|with|vs\.?) (?:the |a )?)?"
     r"(?:(?:reference|ref\.?|normal)[ -](?:ranges?|intervals?|values?)|reference|ref\.?|range"
     r"|(?:valor(?:es)? de )?refer[eê]ncia|referenz(?:bereich)?|(?-i:RI|RR|VR|N)|results?|resultado"
     rf"|normal(?= is\b)|value|units?|flag|critical(?:ly)?){_END}(?: (?:of|is)\b)?",

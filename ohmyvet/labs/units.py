@@ -15,7 +15,7 @@ _MULTIPLE = (
 _AMOUNT = rf"(?:(?:{_MICRO}|[mnpk])?(?:mol|eq|osm(?:ol)?|kat|iu|ui|u|gm?))"
 UNIT = (
     rf"(?:(?:{_MULTIPLE}(?: cells)?)?(?:{_PER}| ?\b(?:per|por) ){_VOLUME}|t/l"
-    rf"|{_AMOUNT}{_PER}(?:100 ?ml|[dm]?l)|mosm(?:ol)?/kg|l/l|[x×] ?{_POWER}"
+    rf"|{_AMOUNT}{_PER}(?:100 ?ml|[dm]?l)|(?:mosm(?:ol)?|mmol)/kg|l/l|[x×] ?{_POWER}"
     r"|(?:/ ?|per )?[hl]pf|/ ?100 ?wbcs?|mm ?hg|kpa|fl|[µμu]m[3³]|pg|fmol|sec(?:ond)?s?"
     r"|m?g ?%|%)"
 )

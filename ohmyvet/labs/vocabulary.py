@@ -10,6 +10,11 @@ def _each(phrases: str) -> tuple[str, ...]:
     return tuple(phrase.strip() for phrase in phrases.split(","))
 
 
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for any one of the phrases, the longest first."""
+    return "(?:" + "|".join(map(re.escape, sorted(phrases, key=len, reverse=True))) + ")"
+
+
 NEGATIVE = _each(
     """negative, neg, negativo, negativa, negativ, negatif, négatif, not detected, undetected,
     none detected, no antigen detected, no antibody detected, no antibodies detected,
@@ -34,7 +39,8 @@ AMOUNTS = {
 NO_RESULT = _each(
     """pending, cnc, failed iqc, failed, qns, tnp, n/a, not done, not performed, not run,
     not reported, not measured, to follow, cancelled, canceled, error, invalid, see comment,
-    see comments, see note, see below, insufficient sample, clotted, equivocal, inconclusive"""
+    see comments, see note, see below, insufficient sample, clotted, equivocal, inconclusive,
+    could not be measured, unavailable, not available"""
 )
 FLAGS: dict[str, Literal["low", "high", "abnormal"]] = {
     **dict.fromkeys(
@@ -64,28 +70,28 @@ SENTENCE_WORDS = frozenset(
         started, received, call, please, recheck, until"""
     )
 )
+MONTHS = _each(
+    """january, february, march, april, may, june, july, august, september, october, november,
+    december"""
+)
 ADVICE = re.compile(
     r"\b(?:if|when|should|may|might|can|could|suggests?|suggestive|indicates?|indicative|supports?"
     r"|consistent|considered|recommend\w*|target|aim|goal|until|usually|typically|rules?|dogs|cats"
     r"|patients|values|stage|added|supplement\w*|infus\w+|give|dose)\b",
     re.IGNORECASE,
 )
-# Labels of the patient, the visit and the examination, which are often followed by numbers.
+# Labels of the patient, the visit, the examination and the sample, often followed by numbers.
 NOT_ANALYTE = re.compile(
     r"\b(?:phone|tel|telephone|telefon[eo]?|fax|mobile|call|page|date|dob|born|age|aged|edad|idade"
     r"|weight|wt|peso|gewicht|id|accession|account|invoice|order|requisition|microchip|chip|zip"
     r"|suite|street|road|avenue|ave|box|owner|client|patient|doctor|dr|clinic|hospital|species"
     r"|breed|sex|collected|received|reported|printed|temp|temperature|pulse|hr|rr|crt|bcs|score"
     r"|(?:heart|respiratory|resp) rate|blood pressure|bp|dehydrat\w+|murmur|reflex|response|pain"
-    r"|no|nr|number|stage|dose|dosage|hours|open|comments?|notes?|interpretation|history|diet|dextrose|saline)"
+    r"|no|nr|number|stage|dose|dosage|hours|open|comments?|notes?|interpretation|history|diet"
+    r"|dextrose|saline|quality|smear|film|lipa?emi[ac]|ha?emolysis|icterus)"
     r"\b(?! ?post)",
     re.IGNORECASE,
 )
-
-
-def any_of(phrases: Iterable[str]) -> str:
-    """A pattern for any one of the phrases, the longest first."""
-    return "(?:" + "|".join(map(re.escape, sorted(phrases, key=len, reverse=True))) + ")"
 
 
 def plain_words(text: str) -> list[str]:

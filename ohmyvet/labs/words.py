@@ -64,7 +64,12 @@ def read_words(text: str) -> list[Word]:
 
 
 def spell(text: str) -> tuple[str, ...]:
-    return tuple(word.text for word in read_words(text))
+    return tuple(map(fold, _WORD.findall(text)))
+
+
+def spell_row(text: str) -> tuple[str, ...]:
+    """With every comma a break, since `2.3,4.0,1.3` may be three cells."""
+    return spell(text.replace(",", " "))
 
 
 def vocabulary(text: str) -> frozenset[str]:
@@ -115,12 +120,15 @@ class Lexicon(Generic[T]):
 
     def scan(self, words: Sequence[Word]) -> Iterator[Match[T]]:
         """Phrases from left to right, without overlap."""
-        position = 0
-        while position < len(words):
-            match = self.at(words, position)
-            if match:
+        free = 0
+        for position, word in enumerate(words):
+            if (
+                word.text in self._longest
+                and position >= free
+                and (match := self.at(words, position))
+            ):
                 yield match
-            position = match.after if match else position + 1
+                free = match.after
 
 
 def cues(phrases: str) -> Lexicon[bool]:
