@@ -1,6 +1,5 @@
 """Comparisons and probes. Their figures are the API's, so what it withholds stays withheld."""
 
-import math
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from ohmyvet.config.settings import BUILTIN_CRITICS
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.measure.comparison import Difference
 from ohmyvet.measure.statistics import ALPHA
-from ohmyvet.messages.money import dollars, to_microusd
+from ohmyvet.measure.wording import change, level, worth_showing
 from ohmyvet.messages.rules import RATES, Metric
 from ohmyvet.messages.runs import Run
 from ohmyvet.store.database import Database, open_database
@@ -30,7 +29,7 @@ class MetricRow(NamedTuple):
     difference: Difference
     levels: tuple[str, str]
     """The baseline's and the run's."""
-    change: tuple[str, str, str]
+    change: tuple[str, ...]
     """The delta, and the ends of its interval."""
     plot: tuple[float, float, float]
     """The same three across a chart whose middle is no change."""
@@ -49,12 +48,7 @@ def comparison_page(database: Database, baseline: str, run: str, rule: str | Non
     runs = [get_run(database, name) for name in (baseline, run)]
     state = pulse(database, runs), len(list_rules(database))
     found = _comparison(database.path, baseline, run, rule, state)
-    raised = found.metrics.get("objections_raised")
-    rows = [
-        _row(metric, difference)
-        for metric, difference in found.metrics.items()
-        if not metric.startswith("objections") or (raised and (raised.baseline or raised.run))
-    ]
+    rows = [_row(metric, it) for metric, it in worth_showing(found.metrics).items()]
     facts = {"found": found, "rows": rows, "alpha": ALPHA}
     return Page("comparison.html", f"{run} against {baseline}", "comparisons", facts)
 
@@ -90,22 +84,6 @@ def _row(metric: Metric, it: Difference) -> MetricRow:
     low, high = it.interval
     reach = 1 if metric in RATES else max(abs(low), abs(high))
     delta, left, right = (percent(value + reach, 2 * reach) for value in (it.delta, low, high))
-    levels = _level(metric, it.baseline), _level(metric, it.run)
-    return MetricRow(metric, it, levels, _change(metric, it), (delta, left, right))
-
-
-def _level(metric: Metric, value: float | None) -> str:
-    if value is None:
-        return "withheld"
-    if metric == "cost_per_case":
-        return dollars(to_microusd(value))
-    return f"{value:.1%}" if metric in RATES else f"{value:,.2f}{' s' * (metric == 'latency')}"
-
-
-def _change(metric: Metric, it: Difference) -> tuple[str, str, str]:
-    """The interval is rounded outwards, so that a narrow one never reads as certainty."""
-    scale, places = (100, 1) if metric in RATES else (1, 4 if metric == "cost_per_case" else 2)
-    lower, upper = (scale * end * 10**places for end in it.interval)
-    values = scale * it.delta, math.floor(lower) / 10**places, math.ceil(upper) / 10**places
-    delta, low, high = (f"{value:+z.{places}f}".replace("-", "−") for value in values)
-    return delta, low, high
+    levels = level(metric, it.baseline), level(metric, it.run)
+    changes = tuple(text.replace("-", "−") for text in change(metric, it))
+    return MetricRow(metric, it, levels, changes, (delta, left, right))

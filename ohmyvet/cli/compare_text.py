@@ -1,17 +1,17 @@
 """A comparison in words. The decision comes last, where a terminal leaves the eye."""
 
-import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ohmyvet.api.comparing import Comparison
 from ohmyvet.cli.blocks import Block, Bullet, Command, Heading, Paragraph, Table
 from ohmyvet.cli.rule_text import ruling_blocks
-from ohmyvet.cli.score_text import accuracy_note, figure, metric_title, mode_note, way_to_finish
+from ohmyvet.cli.score_text import accuracy_note, metric_title, mode_note, way_to_finish
 from ohmyvet.cli.terminal import command_line, counted
 from ohmyvet.measure.comparison import ChangedCase, Difference
 from ohmyvet.measure.statistics import ALPHA, FEWEST_CHANGES
-from ohmyvet.messages.rules import RATES, Metric
+from ohmyvet.measure.wording import change, level, worth_showing
+from ohmyvet.messages.rules import Metric
 
 _MOST_CASES_SHOWN = 20
 
@@ -47,14 +47,9 @@ def comparison_blocks(found: Comparison, database: Path, rules: Sequence[str]) -
 
 
 def _figures(found: Comparison) -> Iterator[Block]:
-    raised = found.metrics["objections_raised"]
-    shown = {
-        metric: it
-        for metric, it in found.metrics.items()
-        if raised.baseline or raised.run or not metric.startswith("objections")
-    }
+    shown = worth_showing(found.metrics)
     levels = [
-        (metric_title(metric, found.accuracy), figure(metric, it.baseline), figure(metric, it.run))
+        (metric_title(metric, found.accuracy), level(metric, it.baseline), level(metric, it.run))
         for metric, it in shown.items()
     ]
     yield Heading("Scores")
@@ -77,11 +72,7 @@ def _figures(found: Comparison) -> Iterator[Block]:
 
 
 def _difference_row(metric: Metric, it: Difference) -> tuple[str, ...]:
-    scale, places = (100, 1) if metric in RATES else (1, 4 if metric == "cost_per_case" else 2)
-    # Rounded outwards, so that a narrow interval never reads as certainty.
-    lower, upper = (scale * end * 10**places for end in it.interval)
-    values = scale * it.delta, math.floor(lower) / 10**places, math.ceil(upper) / 10**places
-    delta, low, high = (f"{value:+z.{places}f}" for value in values)
+    delta, low, high = change(metric, it)
     p_value = "<0.001" if it.p_value < 0.001 else f"{it.p_value:.3f}"
     return metric, delta, f"{low}, {high}", str(it.better), str(it.worse), p_value
 

@@ -7,6 +7,7 @@ from ohmyvet.api.scoring import Figure, Scorecard, Standing
 from ohmyvet.cli.blocks import Block, Command, Heading, Paragraph, Table
 from ohmyvet.cli.terminal import command_line, counted
 from ohmyvet.measure.scorers import Accuracy
+from ohmyvet.measure.wording import level
 from ohmyvet.messages.money import dollars, to_microusd
 from ohmyvet.messages.rules import ACCURACY, RATES, Metric
 
@@ -28,7 +29,7 @@ def scorecard_blocks(card: Scorecard, database: Path) -> Iterator[Block]:
     yield from mode_note(run)
     if card.metrics:
         rows = [
-            (metric_title(metric, card.accuracy), figure(metric, it.value), _count(metric, it))
+            (metric_title(metric, card.accuracy), level(metric, it.value), _count(metric, it))
             for metric, it in card.metrics.items()
             if card.critics or not metric.startswith("objections")
         ]
@@ -76,16 +77,6 @@ def accuracy_note(accuracy: Accuracy) -> Iterator[Block]:
 
 def metric_title(metric: Metric, accuracy: Accuracy) -> str:
     return f"{metric} (draft)" if accuracy == "draft" and metric in ACCURACY else metric
-
-
-def figure(metric: Metric, value: float | None) -> str:
-    if value is None:
-        return "withheld"
-    if metric in RATES:
-        return f"{value:.1%}"
-    if metric == "cost_per_case":
-        return dollars(to_microusd(value))
-    return f"{value:,.2f}{' s' * (metric == 'latency')}"
 
 
 def _count(metric: Metric, it: Figure) -> str:
