@@ -24,6 +24,7 @@ def capture(argv: Sequence[str], file: Path) -> Captured:
     """Run `argv` with no shell, and append it and all that it prints to `file`."""
     try:
         held = _held(file)
+        file.parent.mkdir(parents=True, exist_ok=True)
         command = shlex.join(argv).encode(errors="replace").decode()
         output, status = _run(argv, room=MAX_CHARACTERS - len(held))
         ending = f"\nThe command failed, with exit status {status}.\n" if status else ""
@@ -43,7 +44,6 @@ def _held(file: Path) -> str:
     refusal = OhMyVetError(
         "usage", f"{file} is no UTF-8 text file, so nothing can be appended. Give --out another."
     )
-    file.parent.stat()
     if not is_plain(file.name) or (file.exists() and not file.is_file()):
         raise refusal
     try:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.evidence.quotes import Finder
 from ohmyvet.messages.documents import Document
-from ohmyvet.messages.reviews import Draw, Move, Paper
+from ohmyvet.messages.reviews import Draw, Move, Paper, Submission
 from ohmyvet.messages.runs import Mode
 from ohmyvet.messages.verdicts import Decision, Item
 from ohmyvet.store import reviews
@@ -89,6 +89,17 @@ class History:
     def latest(self) -> Hearing:
         return self.rounds[-1].current
 
+    def hearing(self, number: int | None) -> Hearing:
+        """The one that speaks for a round. By default, for the latest."""
+        if number is None:
+            return self.latest
+        if not 1 <= number <= len(self.rounds):
+            raise OhMyVetError(
+                "unknown_round",
+                f"Review {self.name} has no round {number}: its latest is {len(self.rounds)}.",
+            )
+        return self.rounds[number - 1].current
+
 
 class HistoryLine(NamedTuple):
     """A history in brief."""
@@ -100,13 +111,21 @@ class HistoryLine(NamedTuple):
     shown_at: float
 
 
-def history_name(name: str | None, documents: Sequence[Paper], mode: Mode) -> str:
-    """Replays and rehearsals keep histories of their own."""
+def history_name(
+    database: Database, name: str | None, documents: Sequence[Paper], mode: Mode
+) -> str:
+    """`name` may be the path of a file reviewed before. Replays and rehearsals are kept apart."""
+    ending = "" if mode == "live" else f"@{mode}"
     if name is None:
-        places = "\0".join(sorted(str(paper.path) for paper in documents))
+        # Seen from the database, so that rulings go with a project that is moved or cloned.
+        places = sorted(os.path.relpath(paper.path, database.path.parent) for paper in documents)
+        digest = hashlib.sha256(os.fsencode("\0".join(places))).hexdigest()[:6]
         title = re.sub(r"\W+", "-", documents[0].path.stem[:30]).strip("-").lower()
-        name = f"{title or 'document'}-{hashlib.sha256(places.encode()).hexdigest()[:6]}"
-    return name if mode == "live" else f"{name}@{mode}"
+        return f"{title or 'document'}-{digest}{ending}"
+    if name + ending in reviews.history_names(database):
+        return name + ending
+    earlier = (asked.history for asked in _reviews_of(database, name) if asked.mode == mode)
+    return next(earlier, name + ending)
 
 
 def list_histories(database: Database) -> list[HistoryLine]:
@@ -164,6 +183,15 @@ def enter_draw(database: Database, draw: Draw, *, resumed: bool = False) -> int:
     return number
 
 
+def _reviews_of(database: Database, file: str) -> Iterator[Submission]:
+    """From the history most recently reviewed."""
+    place = os.path.realpath(file.replace("\0", ""))
+    for name in reviews.history_names(database):
+        for _, draw in reviews.draws_of(database, name):
+            if any(str(paper.path) == place for paper in draw.submission.documents):
+                yield draw.submission
+
+
 def _meant(database: Database, name: str | None) -> str:
     names = reviews.history_names(database)
     if not names:
@@ -173,11 +201,10 @@ def _meant(database: Database, name: str | None) -> str:
         )
     if name is None or name in names:
         return name or names[0]
-    place = os.path.realpath(name.replace("\0", ""))
-    for line in list_histories(database):
-        is_pretend = line.name == f"{name}@{line.mode}"
-        if is_pretend or any(str(paper.path) == place for paper in line.documents):
-            return line.name
+    if pretend := [it for it in names if it.rpartition("@")[0] == name]:
+        return pretend[0]
+    if asked := next(_reviews_of(database, name), None):
+        return asked.history
     raise OhMyVetError(
         "unknown_history",
         f"No history or reviewed file is named {name}. The latest are: {', '.join(names[:5])}.",

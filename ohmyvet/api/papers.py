@@ -48,6 +48,14 @@ def read_papers(documents: Sequence[Path], facts: Sequence[Path]) -> tuple[Paper
     return _read(reviewed), _read(_by_place(sources))
 
 
+def is_edited(paper: Paper) -> bool:
+    """Whether its file now holds another text. One that has gone is not known to."""
+    try:
+        return _digest(read_document(paper.path, paper.given)) != paper.digest
+    except OhMyVetError:
+        return False
+
+
 def _read(files: dict[Path, Path]) -> Papers:
     papers, documents, size = [], [], 0
     for name, place in sorted(_names(files).items()):
@@ -60,11 +68,14 @@ def _read(files: dict[Path, Path]) -> Papers:
                 f"With {given}, the files pass the limit of {MAX_REVIEW_CHARACTERS:,} characters"
                 " in all. Name only those that matter.",
             )
-        digest = hashlib.sha256(document.text.encode()).hexdigest()[:32]
-        pages = document.unread_pages
+        digest, pages = _digest(document), document.unread_pages
         papers.append(Paper(name=name, given=given, path=place, digest=digest, unread_pages=pages))
         documents.append(document.model_copy(update={"name": name}))
     return Papers(tuple(papers), tuple(documents))
+
+
+def _digest(document: Document) -> str:
+    return hashlib.sha256(document.text.encode()).hexdigest()[:32]
 
 
 def _names(files: dict[Path, Path]) -> dict[str, Path]:

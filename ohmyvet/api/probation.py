@@ -7,6 +7,7 @@ from typing import get_args
 
 from ohmyvet.api.debate import Debated, checked_text, enter_move, find_attack
 from ohmyvet.api.history import History, get_history, list_histories
+from ohmyvet.api.papers import is_edited
 from ohmyvet.api.results import Public
 from ohmyvet.config.settings import BUILTIN_CRITICS
 from ohmyvet.errors import OhMyVetError
@@ -123,10 +124,12 @@ def _sightings(history: History) -> Iterator[Sighting]:
         later = [it.current.draw.submission.version for it in history.rounds[held.number :]]
         for hearing in held.hearings:
             draw = hearing.draw
+            is_debated = any(thread.moves for thread in hearing.threads)
             edited = {
                 paper.name
                 for paper in draw.submission.documents
                 if any(paper.digest not in version for version in later)
+                or (is_debated and is_edited(paper))
             }
             for thread in hearing.threads:
                 critics = frozenset(draw.seats[seat].name for seat in thread.item.seats)

@@ -1,6 +1,6 @@
 """Putting documents before the free checks, the panel and the gate."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -64,8 +64,10 @@ def review(brief: Brief, options: Options, voice: Voice) -> Reviewed:
     mode, given = mode_and_given(options, config, None)
     reviewed, facts = read_papers(brief.documents, brief.facts)
     plan = _plan(brief, config, given)
+    with open_database(options.db) as database:
+        history = history_name(database, options.name, reviewed.papers, mode)
     asked = Submission(
-        history=history_name(options.name, reviewed.papers, mode),
+        history=history,
         mode=mode,
         documents=reviewed.papers,
         facts=facts.papers,
@@ -76,9 +78,8 @@ def review(brief: Brief, options: Options, voice: Voice) -> Reviewed:
         reason = "A free check failed, so nothing was sent to the critics."
         return Reviewed(unheard_result(asked, "block", reason))
     voice.say(recipients(plan, config, given))
-    for paper in (*asked.documents, *asked.facts):
-        if paper.unread_pages:
-            voice.say(unread_words(paper))
+    for words in _cautions(asked):
+        voice.say(words)
 
     case = Case(id=CASE_ID, subject=reviewed.documents, sources=facts.documents)
     first = options.sample or 0
@@ -109,7 +110,15 @@ def recipients(plan: Plan, config: Config, given: Given) -> str:
     return "No language model is used, and the documents go to no host."
 
 
-def unread_words(paper: Paper) -> str:
+def _cautions(asked: Submission) -> Iterator[str]:
+    if asked.facts and len(asked.documents) > 1:
+        # After `--facts notes/*.md`, all but the first of those are under review.
+        names = ", ".join(paper.given for paper in asked.documents)
+        yield f"Under review, and not facts: {names}."
+    yield from (_unread_words(it) for it in (*asked.documents, *asked.facts) if it.unread_pages)
+
+
+def _unread_words(paper: Paper) -> str:
     pages = paper.unread_pages
     listed = ", ".join(map(str, pages[:_PAGES_NAMED]))
     more = f" and {len(pages) - _PAGES_NAMED} more" if len(pages) > _PAGES_NAMED else ""

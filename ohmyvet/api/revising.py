@@ -38,7 +38,7 @@ def write_revision(hearing: Hearing, result: CaseResult) -> RevisionReport:
 
 def _written(paper: Paper, old: Document, new: Document) -> RevisedFile:
     try:
-        path = _write_beside(paper.path, new.text.encode())
+        path = _write_beside(paper.path, new.text.encode().replace(b"\n", _line_end(paper.path)))
     except OSError as error:
         raise OhMyVetError(
             "unwritable",
@@ -50,6 +50,14 @@ def _written(paper: Paper, old: Document, new: Document) -> RevisedFile:
     before, after = (it.text.removesuffix("\n").split("\n") for it in (old, new))
     diff = unified_diff(before, after, paper.given, shown, lineterm="")
     return RevisedFile(file=paper.given, revised=shown, diff="\n".join(diff) + "\n")
+
+
+def _line_end(original: Path) -> bytes:
+    """The original's, or every line would differ from it."""
+    with suppress(OSError):
+        if is_plain(original.name) and b"\r\n" in original.read_bytes():
+            return b"\r\n"
+    return b"\n"
 
 
 def _write_beside(original: Path, content: bytes) -> Path:

@@ -10,7 +10,6 @@ from ohmyvet.board.diffs import document_diffs
 from ohmyvet.board.marking import Mark, marked_lines
 from ohmyvet.board.rendering import Page
 from ohmyvet.board.run_pages import PAGE_ROWS
-from ohmyvet.errors import OhMyVetError
 from ohmyvet.store.database import Database
 
 
@@ -33,10 +32,8 @@ def review_page(
     database: Database, history: History, number: int | None = None, refused: Refused | None = None
 ) -> Page:
     """By default, of the latest round."""
-    number = number or len(history.rounds)
-    if number > len(history.rounds):
-        raise OhMyVetError("unknown_round", f"Review {history.name} has no round {number}.")
-    hearing = history.rounds[number - 1].current
+    hearing = history.hearing(number or None)
+    number = hearing.round
     anchor = round_anchor(number)
     marks = [
         Mark(

@@ -9,6 +9,7 @@ import typer
 
 from ohmyvet.cli import exits, flags
 from ohmyvet.cli.terminal import command_line, err, out, print_json
+from ohmyvet.errors import OhMyVetError
 from ohmyvet.messages.runs import Run
 from ohmyvet.store.database import DEFAULT_PATH, open_database
 
@@ -17,9 +18,10 @@ DEFAULT_PORT = 8642
 Subject = Annotated[
     str | None,
     typer.Argument(
-        metavar="[NAME]", help="A run, a review or a reviewed file. To export: the latest."
+        metavar="NAME", help="A run, a review or a reviewed file. To export: the latest."
     ),
 ]
+Named = Annotated[str | None, typer.Option("--name", metavar="NAME", help="The same, as a flag.")]
 Port = Annotated[
     int, typer.Option("--port", metavar="N", min=0, max=65_535, help="0 picks a free one.")
 ]
@@ -34,7 +36,8 @@ def register(app: typer.Typer) -> None:
 
 
 def board(
-    name: Subject = None,
+    subject: Subject = None,
+    name: Named = None,
     port: Port = DEFAULT_PORT,
     export: Export = None,
     db: flags.Db = DEFAULT_PATH,
@@ -44,6 +47,9 @@ def board(
 
     Example: ohmyvet board
     """
+    if subject and name:
+        raise OhMyVetError("usage", "Name one run or review: drop --name, or the other.")
+    name = subject or name
     if export:
         _export(name, export.expanduser(), db, json)
     else:

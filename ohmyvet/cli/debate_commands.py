@@ -1,4 +1,4 @@
-"""`debate`, `probation` and `facts`."""
+"""`debate`: listing attacks, answering them and ruling on them."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,55 +6,26 @@ from typing import Annotated
 import typer
 
 from ohmyvet.api.options import Options
-from ohmyvet.cli import exits, flags
-from ohmyvet.cli.terminal import counted, err, out, print_json
-from ohmyvet.errors import OhMyVetError
+from ohmyvet.cli import exits, flags, probation_commands
+from ohmyvet.cli.debate_flags import AttackId, HistoryName, Reason, hand_on
+from ohmyvet.cli.terminal import err, out, print_json
 from ohmyvet.store.database import DEFAULT_PATH, open_database
 
-AttackId = Annotated[str, typer.Argument(metavar="ID", help="As `debate list` shows it.")]
-HistoryName = Annotated[
-    str | None,
-    typer.Option("--name", metavar="NAME", help="A history, or its file. Default: the latest."),
-]
 RoundNumber = Annotated[int | None, typer.Option("--round", metavar="N", help="One round.")]
 Everything = Annotated[bool, typer.Option("--all", help="List the notes that did not surface.")]
-Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Kept on record.")]
+
+# A defense may begin with a dash, as in "-5% is right".
+_TAKES_ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
 def register(app: typer.Typer) -> None:
-    app.command(context_settings={"allow_interspersed_args": False})(facts)
     debating = typer.Typer(callback=debate, invoke_without_command=True)
     debating.command("list")(list_attacks)
-    for command in (defend, elaborate, rule, history, export):
+    debating.command(context_settings=_TAKES_ANY_TEXT)(defend)
+    for command in (elaborate, rule, history, export):
         debating.command()(command)
     app.add_typer(debating, name="debate")
-    tallying = typer.Typer(callback=probation, invoke_without_command=True)
-    for each in (count, discount, decide):
-        tallying.command()(each)
-    app.add_typer(tallying, name="probation")
-
-
-def facts(
-    argv: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="Run with no shell.")],
-    file: Annotated[Path, typer.Option("--out", metavar="FILE", help="Appended to.")] = Path(
-        "facts.md"
-    ),
-    json: flags.Json = False,
-) -> int:
-    """Append a command and its raw output to a facts file. Exit 4 if the command fails.
-
-    Example: ohmyvet facts --out facts.md -- git show HEAD:notes.txt
-    """
-    from ohmyvet.api.facts import capture
-
-    captured = capture(argv, file.expanduser())
-    terminal = err() if json else out()
-    terminal.say(f"Appended {counted(captured.lines, 'line')} from `{captured.command}` to {file}.")
-    if captured.status:
-        err().say((f"It failed with exit status {captured.status}, as the file says.", "yellow"))
-    if json:
-        print_json({"file": str(file).encode(errors="replace").decode(), **captured._asdict()})
-    return exits.INCOMPLETE if captured.status else exits.DONE
+    probation_commands.register(app)
 
 
 def debate(
@@ -67,7 +38,7 @@ def debate(
 
     Example: ohmyvet debate rule 3fa91c2 landed
     """
-    if _has_subcommand(context, name or json or db != DEFAULT_PATH):
+    if hand_on(context):
         return exits.DONE
     return list_attacks(name, db=db, json=json)
 
@@ -84,11 +55,11 @@ def list_attacks(
     Example: ohmyvet debate list --name plan.md
     """
     from ohmyvet.api.history import get_history
-    from ohmyvet.cli.debate_text import hearing_of, print_attacks
+    from ohmyvet.cli.debate_text import print_attacks
 
     with open_database(db) as database:
         found = get_history(database, name)
-    print_attacks(found, hearing_of(found, number), everything=everything, json=json)
+    print_attacks(found, found.hearing(number), everything=everything, json=json)
     return exits.DONE
 
 
@@ -197,93 +168,15 @@ def export(
 
     Example: ohmyvet debate export --out reviews/plan
     """
+    from ohmyvet.api.debate_files import write_round
     from ohmyvet.api.history import get_history
-    from ohmyvet.cli.debate_text import hearing_of, write_round
 
     with open_database(db) as database:
         found = get_history(database, name)
     numbers = range(1, len(found.rounds) + 1) if number is None else [number]
-    paths = [write_round(found, hearing_of(found, it), folder.expanduser()) for it in numbers]
-    files = [str(path).encode(errors="replace").decode() for path in paths]
+    paths = [write_round(found, found.hearing(it), folder.expanduser()) for it in numbers]
+    files = list(map(str, paths))
     (err() if json else out()).say(f"Wrote {', '.join(files)}.")
     if json:
         print_json({"history": found.name, "files": files})
     return exits.DONE
-
-
-def probation(context: typer.Context, db: flags.Db = DEFAULT_PATH, json: flags.Json = False) -> int:
-    """Count the attacks that changed a document, by critic and by dollar.
-
-    Example: ohmyvet probation
-    """
-    if _has_subcommand(context, json or db != DEFAULT_PATH):
-        return exits.DONE
-    from ohmyvet.api import probation
-    from ohmyvet.cli.probation_text import ask_fate, print_tally
-
-    with open_database(db) as database:
-        tally = probation.tally(database)
-        print_tally(tally, database.path, json=json)
-        if tally.due and not json and (fate := ask_fate()):
-            probation.decide(database, fate)
-            out().say(f"On record: {fate} the panel.")
-    return exits.DONE
-
-
-def count(
-    item: AttackId, name: HistoryName = None, db: flags.Db = DEFAULT_PATH, json: flags.Json = False
-) -> int:
-    """Count an attack as one that changed its document.
-
-    Example: ohmyvet probation count 3fa91c2
-    """
-    return _override(item, name, db, counts=True, json=json)
-
-
-def discount(
-    item: AttackId, name: HistoryName = None, db: flags.Db = DEFAULT_PATH, json: flags.Json = False
-) -> int:
-    """Leave an attack out of the count.
-
-    Example: ohmyvet probation discount 3fa91c2
-    """
-    return _override(item, name, db, counts=False, json=json)
-
-
-def decide(
-    fate: Annotated[str, typer.Argument(metavar="keep|drop")],
-    critic: Annotated[
-        str | None, typer.Option("--critic", metavar="NAME", help="Default: the whole panel.")
-    ] = None,
-    reason: Reason = "",
-    db: flags.Db = DEFAULT_PATH,
-    json: flags.Json = False,
-) -> int:
-    """Store a keep-or-drop decision with today's figures.
-
-    Example: ohmyvet probation decide drop --critic third
-    """
-    from ohmyvet.api import probation
-    from ohmyvet.cli.probation_text import print_tally
-
-    with open_database(db) as database:
-        tally = probation.decide(database, fate.lower(), critic, reason)
-        print_tally(tally, database.path, json=json)
-    return exits.DONE
-
-
-def _override(item: str, name: str | None, db: Path, *, counts: bool, json: bool) -> int:
-    from ohmyvet.api import probation
-    from ohmyvet.cli.probation_text import print_tally
-
-    with open_database(db) as database:
-        probation.override(database, item, counts, name)
-        print_tally(probation.tally(database), database.path, json=json)
-    return exits.DONE
-
-
-def _has_subcommand(context: typer.Context, has_flags: object) -> bool:
-    """Flags before a subcommand would not reach it, and it would use another database."""
-    if context.invoked_subcommand and has_flags:
-        raise OhMyVetError("usage", f"Put the flags after `{context.invoked_subcommand}`.")
-    return context.invoked_subcommand is not None

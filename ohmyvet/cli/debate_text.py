@@ -1,9 +1,6 @@
 """The debate in words, as JSON, and as files."""
 
-from pathlib import Path
 from typing import Any
-
-import orjson
 
 from ohmyvet.api.debate import Debated, find_attack
 from ohmyvet.api.history import CASE_ID, Hearing, History, get_history
@@ -12,21 +9,11 @@ from ohmyvet.api.review_results import heard_result, item_report, round_report
 from ohmyvet.api.summary import Summary
 from ohmyvet.cli import exits, review_text, run_text
 from ohmyvet.cli.terminal import counted, err, out, print_json
-from ohmyvet.errors import OhMyVetError
 from ohmyvet.evidence.listing import one_line
 from ohmyvet.messages.money import cents_above, dollars, to_usd
 from ohmyvet.store.cases import find_result
 from ohmyvet.store.database import open_database
 from ohmyvet.store.reviews import asked_in, get_submission, history_names
-
-
-def hearing_of(history: History, number: int | None) -> Hearing:
-    if number is None:
-        return history.latest
-    if not 1 <= number <= len(history.rounds):
-        rounds = counted(len(history.rounds), "round")
-        raise OhMyVetError("usage", f"There is no round {number}: {history.name} has {rounds}.")
-    return history.rounds[number - 1].current
 
 
 def print_attacks(history: History, hearing: Hearing, *, everything: bool, json: bool) -> None:
@@ -80,27 +67,6 @@ def print_history(history: History, others: list[str], *, json: bool) -> None:
                 terminal.say(f"{fate:<6}", (f"[{item.id}]", "bold"), f' "{quote}"')
     if others:
         terminal.say((f"Other histories, for --name: {', '.join(others[:10])}", "dim"))
-
-
-def write_round(history: History, hearing: Hearing, folder: Path) -> Path:
-    """It replaces only an earlier export of the same history."""
-    path = folder / f"debate-{hearing.round}.json"
-    result = heard_result(hearing, history.rounds[: hearing.round])
-    of_a_command = {name for name in type(result).model_fields if name.endswith("_usd")}
-    document = result.model_dump(exclude={"halt", "dry_run", "noise", "revision", *of_a_command})
-    try:
-        if path.exists() and _history_in(path) != history.name:
-            raise OhMyVetError(
-                "usage", f"{path} is no export of {history.name}. Give --out another folder."
-            )
-        folder.mkdir(parents=True, exist_ok=True)
-        options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-        path.write_bytes(orjson.dumps(document, option=options))
-    except OSError as error:
-        raise OhMyVetError(
-            "unwritable", f"{path} cannot be written ({error.strerror}). Give --out another folder."
-        ) from error
-    return path
 
 
 def report_elaboration(summary: Summary, *, json: bool) -> int:
@@ -157,11 +123,3 @@ def print_outcome(summary: Summary) -> None:
     out().say(f"A review of {', '.join(paper.given for paper in asked.documents)}.")
     if heard:
         review_text.print_review(out(), heard_result(heard[-1], rounds))
-
-
-def _history_in(path: Path) -> object:
-    try:
-        document = orjson.loads(path.read_bytes())
-    except orjson.JSONDecodeError:
-        return None
-    return document.get("history") if isinstance(document, dict) else None

@@ -86,8 +86,8 @@ def _print_removals(terminal: Terminal, report: ProbeReport) -> None:
 def _print_notes(terminal: Terminal, report: ProbeReport) -> None:
     panel = report.panel
     notes = [
-        "Alarms are clean copies that drew a verified objection. The gate blocked"
-        f" {report.clean_blocked} of {panel.clean_copies}."
+        "A dot is none. Alarms are clean copies that drew a verified objection. The gate"
+        f" blocked {report.clean_blocked} of {panel.clean_copies}."
     ]
     outcomes = Counter(outcome for defect in report.defects for outcome in defect.critics)
     if masked := outcomes["also_on_clean"]:

@@ -8,7 +8,7 @@ import typer
 
 from ohmyvet.api.options import Options
 from ohmyvet.api.summary import Summary
-from ohmyvet.cli import flags
+from ohmyvet.cli import facts_command, flags
 from ohmyvet.cli.terminal import print_json
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.store.database import DEFAULT_PATH
@@ -37,7 +37,7 @@ Threshold = Annotated[
 Strict = Annotated[bool | None, typer.Option("--strict/--no-strict", help="Agreed items block.")]
 Revise = Annotated[bool, typer.Option("--revise", help="Write a revision beside each file.")]
 HistoryName = Annotated[
-    str | None, typer.Option("--name", metavar="NAME", help="Join renamed files into one history.")
+    str | None, typer.Option("--name", metavar="NAME", help="A history to join, or its old file.")
 ]
 Samples = Annotated[
     int, typer.Option("--samples", metavar="N", help="Draw the panel N times, and show the noise.")
@@ -57,6 +57,7 @@ Out = Annotated[Path | None, typer.Option("--out", metavar="FILE", help="Write t
 
 def register(app: typer.Typer) -> None:
     app.command()(review)
+    app.command(context_settings={"allow_interspersed_args": False})(facts_command.facts)
 
 
 def review(

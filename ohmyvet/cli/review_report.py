@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from ohmyvet.api.review_outcome import Reviewed
@@ -42,8 +42,10 @@ def check_destination(file: Path, inputs: Sequence[Path]) -> None:
             raise OhMyVetError(
                 "usage", f"--out {file} would write to {given}, which is read. Name another file."
             )
+    with suppress(OSError):
+        place.parent.mkdir(parents=True, exist_ok=True)
     if not os.path.isdir(place.parent) or os.path.isdir(place):  # noqa: PTH112 - never raises
-        raise OhMyVetError("usage", f"--out {file} is no file in a folder that exists. Name one.")
+        raise OhMyVetError("usage", f"--out {file} cannot be made as a file. Name another.")
 
 
 def report(

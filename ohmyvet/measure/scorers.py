@@ -12,6 +12,7 @@ from ohmyvet.messages.cases import CaseResult, Label, Round
 from ohmyvet.messages.money import MICROUSD
 from ohmyvet.messages.rules import Metric
 from ohmyvet.messages.verdicts import Differential
+from ohmyvet.verdicts.funnel import all_items
 
 Accuracy = Literal["reviewed", "draft", "withheld", "unlabelled"]
 """What may be said of absolute diagnosis accuracy."""
@@ -109,7 +110,7 @@ def _objections(rounds: Iterable[Round]) -> tuple[Objections, ...]:
             if report.standing != "warning":
                 raised[report.seat] += len(report.attacks) + len(report.discards)
                 verified[report.seat] += len(report.attacks)
-        for item in held.decision.blockers + held.decision.agreed + held.decision.notes:
+        for item in all_items(held.decision):
             if len(item.seats) > 1:
                 shared.update(attack.seat for attack in item.attacks)
     return tuple(Objections(seat, raised[seat], verified[seat], shared[seat]) for seat in raised)

@@ -1,5 +1,6 @@
 """What became of a round's items in the next."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,14 +20,20 @@ class Changes(NamedTuple):
 
 def changes(before: Sequence[Item], now: Sequence[Item], subject: Finder) -> Changes:
     """An item is still there when its passage stands in `subject`, and is attacked again."""
+    ids = {item.id for item in now}
+    nearby: dict[tuple[str, int], list[Item]] = defaultdict(list)
+    for item in now:
+        for block in Place.of(item.lead).blocks():
+            nearby[block].append(item)
     gone: list[Item] = []
     unmended: list[Item] = []
     repeated: set[str] = set()
     for earlier in before:
-        again = {item.id for item in now if item.id == earlier.id}
+        again = ids & {earlier.id}
         if cited := subject.find(earlier.lead.citation.quote):
-            place = Place(False, cited.file, cited.start, cited.end)
-            again |= {item.id for item in now if place.shared_with(Place.of(item.lead))}
+            place = Place.in_subject(cited)
+            near = (item for block in place.blocks() for item in nearby[block])
+            again |= {item.id for item in near if place.shared_with(Place.of(item.lead))}
         repeated |= again
         if not again:
             gone.append(earlier)

@@ -10,13 +10,13 @@ from ohmyvet.evidence.quotes import Finder, essence
 from ohmyvet.messages.documents import Citation
 from ohmyvet.messages.reviews import Move, MoveKind, Ruling
 from ohmyvet.messages.verdicts import Decision, Gate, Item, SeatReport
-from ohmyvet.verdicts.funnel import surfaced
+from ohmyvet.verdicts.funnel import all_items, surfaced
 from ohmyvet.verdicts.gate import decide
-from ohmyvet.verdicts.items import ids_within
+from ohmyvet.verdicts.overlap import Place
 
 Weight = Literal["blocker", "agreed", "note"]
 
-_SENTENCE_END = re.compile(r"[.!?][\"'’”)\]*_]*+(?=\s|$)|[。！？\n]")
+_SENTENCE_END = re.compile(r"[.!?][\"'’”)\]*_]*+(?=\s|$)|[。！？]|\n(?=[ \t>]*+(?P<next>\w)?)")
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def judge(
     weights = {item.id: weight for weight, items in groups.items() for item in items}
     bearing: dict[str, list[Move]] = {item_id: [] for item_id in weights}
     for move in moves:
-        for item_id in _reached_by(move, unruled, subject):
+        for item_id in _reached_by(move, all_items(unruled), subject):
             # Dismissing a complaint about a sentence's quality says nothing of its truth.
             if move.blocker or weights[item_id] != "blocker":
                 bearing[item_id].append(move)
@@ -83,31 +83,41 @@ def judge(
     shown = {item.id for item in surfaced(decision)}
     threads = (
         Thread(item, weights[item.id], item.id in shown, tuple(bearing[item.id]))
-        for item in decision.blockers + decision.agreed + decision.notes
+        for item in all_items(decision)
     )
     return Judgement(decision, tuple(threads))
 
 
 def sentence_around(cited: Citation, subject: Finder) -> str:
-    """The quote with the rest of its sentence, as far as that is on the quote's own lines."""
+    """The quote with the rest of its sentence. Empty where that could not be found again."""
     text = next(it.text for it in subject.documents if it.name == cited.file)
-    ends = [found.end() for found in _SENTENCE_END.finditer(text)]
+    # A heading or a bullet ends with its line, but a wrapped sentence goes on in lower case.
+    ends = [it.end() for it in _SENTENCE_END.finditer(text) if not (it["next"] or "").islower()]
     start = max((end for end in ends if end <= cited.start), default=0)
     sentence = text[start : min((end for end in ends if end >= cited.end), default=len(text))]
     return sentence.strip() if subject.find(sentence) else ""
 
 
-def _reached_by(move: Move, decision: Decision, subject: Finder) -> set[str]:
-    """Items that quote the move's passage, a part of it, or more of the same sentence."""
-    if move.context and not subject.find(move.context):
+def _reached_by(move: Move, items: Sequence[Item], subject: Finder) -> set[str]:
+    """A fresh critic seldom picks the same words, so any that overlap in their sentence will do."""
+    sentence, passage = subject.find(move.context or move.quote), subject.find(move.quote)
+    if not (sentence and passage):
         return set()
-    in_sentence, passage = ids_within(decision, [move.context], subject), essence(move.quote)
-    return ids_within(decision, [move.quote], subject) | {
+    ruled = Place.in_subject(passage)
+    return {
         item.id
-        for item in decision.blockers + decision.agreed + decision.notes
+        for item in items
         if item.id == move.item
-        or (item.id in in_sentence and f" {passage} " in f" {essence(item.lead.citation.quote)} ")
+        or (
+            Place.of(item.lead).shared_with(ruled)
+            and _is_within(item.lead.citation, sentence, passage)
+        )
     }
+
+
+def _is_within(cited: Citation, *passages: Citation) -> bool:
+    """By its words, as a quote may take in a full stop or a quotation mark."""
+    return any(f" {essence(cited.quote)} " in f" {essence(it.quote)} " for it in passages)
 
 
 def _latest_ruling(moves: Sequence[Move]) -> Ruling | None:

@@ -7,6 +7,11 @@ from ohmyvet.messages.verdicts import Decision, Funnel, Item, SeatReport
 SURFACED = 3
 
 
+def all_items(decision: Decision) -> tuple[Item, ...]:
+    """Weightiest first."""
+    return decision.blockers + decision.agreed + decision.notes
+
+
 def surfaced(decision: Decision) -> tuple[Item, ...]:
     """Every blocker and agreed item, then notes up to three in all."""
     fix_list = decision.blockers + decision.agreed
@@ -17,7 +22,7 @@ def funnel(reports: Sequence[SeatReport], decision: Decision) -> Funnel:
     """Warnings about the record attack nothing, so they are not counted."""
     attacking = [report for report in reports if report.standing != "warning"]
     reasons = [discard.reason for report in attacking for discard in report.discards]
-    items = decision.blockers + decision.agreed + decision.notes
+    items = all_items(decision)
     return Funnel(
         raised=len(reasons) + sum(len(report.attacks) for report in attacking),
         discarded=reasons.count("quote"),

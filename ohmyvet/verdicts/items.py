@@ -1,11 +1,11 @@
 """Turn a panel's attacks into ranked items with ids that last."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from hashlib import sha256
 from itertools import count
 
-from ohmyvet.evidence.quotes import Finder, essence
-from ohmyvet.messages.verdicts import Attack, Decision, Item, SeatReport
+from ohmyvet.evidence.quotes import essence
+from ohmyvet.messages.verdicts import Attack, Item, SeatReport
 from ohmyvet.verdicts.overlap import Place, group_attacks
 
 ID_LENGTH = 7
@@ -74,22 +74,6 @@ def ranked_items(panel: Panel, cleared: Collection[str]) -> list[Item]:
         item_id = next((each for each in ids if each in cleared), _free_id(attacks[0], items))
         items[item_id] = Item(id=item_id, attacks=tuple(attacks), cleared=item_id in cleared)
     return sorted(items.values(), key=weight)
-
-
-def ids_within(decision: Decision, ruled_quotes: Iterable[str], subject: Finder) -> set[str]:
-    """Items that quote all or part of a ruled passage that still stands in the reviewed text.
-
-    A fresh critic seldom picks the same words, and an id follows the words.
-    """
-    passages = [cited for quote in ruled_quotes if (cited := subject.find(quote))]
-    return {
-        item.id
-        for item in decision.blockers + decision.agreed + decision.notes
-        for passage in passages
-        if item.lead.citation.file == passage.file
-        and passage.start <= item.lead.citation.start < passage.end
-        and f" {essence(item.lead.citation.quote)} " in f" {essence(passage.quote)} "
-    }
 
 
 def _free_id(attack: Attack, taken: Collection[str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ohmyvet.messages.documents import Citation
 from ohmyvet.messages.verdicts import Attack
 
 # A stray word shared by the ends of two quotes does not make them one item.
@@ -24,6 +25,10 @@ class Place(NamedTuple):
     def of(cls, attack: Attack) -> "Place":
         cited = attack.citation
         return cls(not attack.in_subject, cited.file, cited.start, cited.end)
+
+    @classmethod
+    def in_subject(cls, cited: Citation) -> "Place":
+        return cls(False, cited.file, cited.start, cited.end)
 
     @property
     def length(self) -> int:

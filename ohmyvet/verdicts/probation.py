@@ -18,7 +18,7 @@ class Sighting(NamedTuple):
     thread: Thread
     critics: frozenset[str]
     edited: bool
-    """Whether its document was different in a later round."""
+    """Whether its document has changed since."""
 
 
 @dataclass(frozen=True)
@@ -59,13 +59,17 @@ class Unique:
 
 
 def unique_attacks(sightings: Iterable[Sighting]) -> list[Unique]:
-    """Of one history. Sightings are one attack when they share an id, or a move bears on both."""
-    groups: list[tuple[set[str], list[Sighting]]] = []
+    """The debated ones of a history. Sightings are one attack when they share an id or a move."""
+    by_id: dict[str, list[Sighting]] = {}
     for sighting in sightings:
-        thread = sighting.thread
-        ids = {thread.item.id, *(move.item for move in thread.moves)}
-        joined = [group for group in groups if group[0] & ids]
-        groups = [group for group in groups if not group[0] & ids]
-        earlier = [each for _, members in joined for each in members]
-        groups.append((ids.union(*(known for known, _ in joined)), [*earlier, sighting]))
+        by_id.setdefault(sighting.thread.item.id, []).append(sighting)
+    groups: list[tuple[set[str], list[Sighting]]] = []
+    for item_id, members in by_id.items():
+        # An attack that nobody has answered cannot count, and a linter raises thousands.
+        if debated := {move.item for it in members for move in it.thread.moves}:
+            ids = {item_id, *debated}
+            joined = [group for group in groups if group[0] & ids]
+            groups = [group for group in groups if not group[0] & ids]
+            earlier = [each for _, others in joined for each in others]
+            groups.append((ids.union(*(known for known, _ in joined)), [*earlier, *members]))
     return [Unique(tuple(members)) for _, members in groups]

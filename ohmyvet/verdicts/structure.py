@@ -23,9 +23,9 @@ Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _PLACEHOLDER = re.compile(
     r"""
     (?<![^\W_])(?<!\w[_/.-])(?<!Bowl\ )(?<!Chapter\ )(?<!Volume\ )(?<!Part\ )(?<!Title\ )
-    (?: (?:TODO|FIXME|(?i:tbd)|XXX+)
+    (?: (?:TODO(?!\ (?:EL|LO|O|UN|UM|ES|ESTO)\b)|FIXME|(?i:tbd)|XXX+)
         (?![^\W_]|[_.-]\w|\ (?i:lists?|comments?|items?|apps?|markers?|tags?|syndrome)\b)
-      | (?i:todo|fixme)(?=:)
+      | (?i:(?<![a-z]\ )todo|fixme)(?=:)                # in Spanish and Portuguese, a word
       | (?i:lorem\s++ipsum)\b )
     | (?<![\w\]])\[(?i:insert)\b[^\[\]]{1,120}\]
     | (?<!\$)\{\{\s*+[\w.\ -]{1,80}+\s*+\}\}

@@ -54,6 +54,7 @@ def test_an_export_is_by_default_of_the_latest_work(project):
     assert "Wrote run trial" in project("board", "--export", "page.html").out
     review_plan(project)
     assert "Wrote review booking" in project("board", "--export", "page.html").out
+    assert "Wrote run trial" in project("board", "--name", "trial", "--export", "page.html").out
     assert "no run or review named x" in project("board", "x", "--export", "page.html").err
 
 

@@ -79,6 +79,11 @@ def test_facts_appends_the_command_and_its_output_with_no_shell(project):
     assert text.endswith(" '$HOME; *'\n```\n\nOutput:\n\n```\n$HOME; *\n```\n")
 
 
+def test_the_folder_of_a_facts_file_is_made(project):
+    assert project("facts", "--out", "new/facts.md", "--", "echo", "seven").status == 0
+    assert "seven" in (project.folder / "new/facts.md").read_text()
+
+
 def test_output_cannot_close_its_fence(project):
     facts(project, "print(chr(96) * 4, end='')")
     assert (project.folder / "out.md").read_text().endswith("`````\n````\n`````\n")

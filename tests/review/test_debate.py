@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -59,6 +60,8 @@ def test_a_failed_blocker_is_cleared_for_free_until_it_is_ruled_otherwise(projec
         ("two", "three", REVENUE, 0),
         ("the spring", "the\nspring", "grew 40% in the spring", 0),
         ("to 2%.", "to 2%. All is well.", "grew 40% in the spring", 0),
+        ("two", "three", "40% in the spring quarter", 0),
+        ("two", "three", f"{REVENUE} {MIGRATION}", 1),
         ("two", "three", "churn fell to 2%", 1),
         ("40%", "45%", "grew 45% in the spring", 1),
         ("Revenue", "Profit", "grew 40% in the spring", 1),
@@ -69,6 +72,29 @@ def test_a_ruling_follows_its_passage_while_the_sentence_stands(project, old, ne
     edit(project, old, new)
     seat(project, second=says(9, objection(quoted, "truth")))
     assert review_with_facts(project).status == status
+
+
+@pytest.mark.parametrize(("old", "new", "status"), [("two", "three", 0), ("to 2%", "to 9%", 1)])
+def test_a_hard_wrapped_sentence_is_one_sentence(project, old, new, status):
+    edit(project, "quarter, and", "quarter,\nand")
+    dismiss(project, blocker(project))
+    edit(project, old, new)
+    seat(project, second=says(9, objection(REVENUE.replace(old, new), "truth")))
+    assert review_with_facts(project).status == status
+
+
+def test_an_edit_to_the_next_bullet_leaves_a_ruling_standing(project):
+    project.write("plan.md", "Results\n- revenue grew 40% in the spring\n- we hire two people\n")
+    dismiss(project, blocker(project))
+    edit(project, "two", "three")
+    assert review_with_facts(project).status == 0
+
+
+def test_rulings_move_with_the_project(project, tmp_path_factory, monkeypatch):
+    dismiss(project, blocker(project))
+    monkeypatch.chdir(shutil.copytree(project.folder, tmp_path_factory.mktemp("far") / "clone"))
+    moved = review_with_facts(project)
+    assert (moved.status, moved.json["spent_usd"]) == (0, 0)
 
 
 def test_dismissing_a_matter_of_quality_clears_no_later_matter_of_truth(project):
@@ -165,6 +191,15 @@ def test_probation_counts_an_upheld_attack_once_and_only_after_an_edit(project):
     assert [(it["changes"], it["alone"]) for it in counted["critics"]] == [(1, 0), (1, 0), (0, 0)]
 
 
+def test_probation_sees_an_edit_that_has_not_been_reviewed_but_not_a_lost_file(project):
+    seat(project, first=says(6, objection(MIGRATION)))
+    project("debate", "rule", review(project).json["notes"][0]["id"], "landed")
+    edit(project, "no rollback", "a rollback")
+    assert tally(project)["changes"] == 1
+    (project.folder / "plan.md").unlink()
+    assert tally(project)["changes"] == 0
+
+
 def test_an_edit_before_the_ruled_round_earns_nothing_but_the_user_can_override(project):
     seat(project, third=says(6, objection(MIGRATION)))
     review(project)
@@ -190,5 +225,13 @@ def test_after_ten_live_documents_it_asks_and_stores_the_decision(project):
     assert [(it["decision"], it["documents"]) for it in after["decisions"]] == [("drop", 10)]
 
 
-def test_flags_before_a_subcommand_are_refused_rather_than_lost(project):
-    assert "after `list`" in project("debate", "--db", "other.db", "list").err
+def test_flags_before_a_subcommand_reach_it(project):
+    item = blocker(project, REVENUE, "--db", "other.db")
+    assert project("debate", "--db", "other.db", "--json", "list").json["attacks"][0]["id"] == item
+    assert project("probation", "--db", "other.db", "count", item, "--json").json["changes"] == 1
+
+
+@pytest.mark.parametrize("text", ["-5% is what the audit shows", "- the audit", "--not=so"])
+def test_a_defense_may_begin_with_a_dash(project, text):
+    defended = project("debate", "defend", blocker(project), text, "--json")
+    assert defended.json["attack"]["debate"][0]["text"] == text

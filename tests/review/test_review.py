@@ -108,6 +108,24 @@ def test_a_name_joins_renamed_files_into_one_history(project):
     assert review(project, document="v2.md").json["round"] == 1
 
 
+def test_a_files_old_path_names_its_history_for_good(project):
+    first = review(project).json["history"]
+    for number in (2, 3):
+        project.write("v2.md", f"{PLAN}\nThought number {number}.\n")
+        joined = review(project, "--name", "plan.md", document="v2.md").json
+        assert (joined["history"], joined["round"]) == (first, number)
+
+
+def test_a_file_that_may_have_been_meant_as_facts_is_named_as_under_review(project):
+    project.write("more.md", "Another source altogether.\n")
+    assert "not facts: more.md, plan.md." in review(project, "--facts", "facts.md", "more.md").err
+
+
+def test_a_reports_folder_is_made(project):
+    assert review(project, "--out", "reports/review.json").status == 0
+    assert '"pass"' in (project.folder / "reports/review.json").read_text()
+
+
 def test_prompts_hold_no_path_while_findings_show_the_one_given(project, monkeypatch):
     project.write("a/README.md", PLAN)
     project.write("b/README.md", "The second file promises a launch in May.\n")
@@ -235,6 +253,15 @@ def test_a_revision_goes_to_a_new_file_and_overwrites_nothing(project):
     assert ((project.folder / "plan.md").read_text(), mine.read_text()[:6]) == (PLAN, "My own")
 
 
+def test_a_revision_keeps_windows_line_ends(project):
+    rewrite = answer({"edits": [{"quote": "grew 40%", "replacement": "grew 14%"}]})
+    seat(project, first=says(9, objection("grew 40%", "truth")), main=rewrite)
+    saved = PLAN.replace("\n", "\r\n").encode()
+    (project.folder / "plan.md").write_bytes(saved)
+    review_with_facts(project, "--revise")
+    assert (project.folder / "plan.revised.md").read_bytes() == saved.replace(b"40%", b"14%")
+
+
 def test_noise_sets_each_critics_flips_beside_the_gates(project):
     moods = iter([says(2, objection(MIGRATION)), says(9, objection(HIRING))] * 2)
     steady = says(7, objection(REVENUE))
@@ -296,7 +323,7 @@ def test_an_interrupt_lets_one_draw_finish_and_begins_no_other(project):
         (["--samples", "2", "--revise"], "drop --revise"),
         (["--out", "./plan.md"], "which is read"),
         (["--facts", "facts.md", "--out", "facts.md"], "which is read"),
-        (["--out", "nowhere/report.json"], "no file in a folder that exists"),
+        (["--out", "facts.md/report.json"], "cannot be made"),
         (["--format", "sarif"], "--json is --format json"),
     ],
 )

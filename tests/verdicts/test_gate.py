@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from ohmyvet.messages.answers import Draft, Proposal
 from ohmyvet.messages.verdicts import Gate
-from ohmyvet.verdicts import items
 from ohmyvet.verdicts.funnel import funnel, surfaced
 from ohmyvet.verdicts.gate import accepts_revision, decide, for_reviser
 from ohmyvet.verdicts.verify import verify_draft
@@ -127,13 +126,6 @@ def test_a_ruling_holds_when_another_critic_adds_a_shorter_quote():
     cleared = {review(seat(0, UNTRUE)).blockers[0].id}
     shorter = objection("grew 40%", "truth")
     assert review(seat(0, UNTRUE), seat(1, shorter), cleared=cleared).verdict == "pass"
-
-
-def test_a_ruling_reaches_parts_of_its_passage_while_that_is_unchanged():
-    decision = review(seat(0, objection("grew 40%", "truth"), objection(MIGRATION, "truth")))
-    assert items.ids_within(decision, [REVENUE], finder(PLAN)) == {decision.blockers[0].id}
-    assert items.ids_within(decision, [REVENUE], finder(PLAN.replace("spring", "winter"))) == set()
-    assert items.ids_within(decision, ["The migration runs"], finder(PLAN)) == set()
 
 
 def test_notes_reach_the_reviser_only_on_a_low_median_with_nothing_else():
