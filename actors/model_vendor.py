@@ -7,7 +7,8 @@ from ohmyvet.actors.slots import Slots
 from ohmyvet.actors.vendor import Call, Vendor
 from ohmyvet.config.access import Provider
 from ohmyvet.messages.models import Answered, Errored, Model, Price, Prompt
-from ohmyvet.providers.client import Client, Host
+from ohmyvet.providers.client import Client
+from ohmyvet.providers.hosts import Host
 from ohmyvet.providers.prices import worst_case_microusd
 
 # One rate-limited model should not bring the provider's others down to single file.

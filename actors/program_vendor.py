@@ -18,6 +18,7 @@ from ohmyvet.messages.models import Answered, Errored
 from ohmyvet.messages.money import to_microusd
 from ohmyvet.messages.plans import Command
 from ohmyvet.messages.requests import Review
+from ohmyvet.paths import expanded
 from ohmyvet.providers.billing import microusd
 from ohmyvet.providers.finder import find_object
 
@@ -127,7 +128,7 @@ def anchored_argv(argv: Sequence[str], folder: Path) -> list[str]:
 
 def _anchored(word: str, folder: Path, index: int) -> str:
     if index == 0 and "/" in word:
-        return str(folder / Path(word).expanduser())
+        return str(folder / expanded(word))
     # Unlike Path.is_file, this takes a word too long to be a path for what it is.
     is_file = os.path.isfile(folder / word)  # noqa: PTH113
     return str(folder / word) if is_file and (index or not shutil.which(word)) else word

@@ -106,21 +106,31 @@ class Cassettes:
         return file or CaseFile(format=1, replies={}, mishaps={})
 
     def _miss(self, key: CallKey) -> Stop:
+        cause = (
+            "The case, the sample or the settings differ from those recorded, or the recording"
+            " stopped short. Use those recorded, or record again with --record."
+        )
+        if not _path(self.folder, "cases", key.case).exists():
+            some = ", ".join(_names(self.folder, "cases")[:5]) or "none"
+            cause = f"That case was not recorded. Give the paths of those that were ({some})."
         return Stop(
             reason="miss",
             message=f"The cassettes in {self.folder} have no reply for case {key.case}, {key.role}"
-            f" seat {key.seat}, round {key.round} ({key}). The case, the sample or the settings"
-            " differ from those recorded: use those, or record again with --record.",
+            f" seat {key.seat}, round {key.round} ({key}). {cause}",
         )
 
 
 def recorded_arms(folder: Path) -> list[str]:
-    arms = sorted(unquote(path.stem) for path in folder.glob("arms/*.json"))
+    arms = _names(folder, "arms")
     if not arms:
         raise OhMyVetError(
             "cassette", f"There are no cassettes in {folder}. Name a folder that --record wrote."
         )
     return arms
+
+
+def _names(folder: Path, part: str) -> list[str]:
+    return sorted(unquote(path.stem) for path in folder.glob(f"{part}/*.json"))
 
 
 def _path(folder: Path, part: str, name: str) -> Path:

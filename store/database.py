@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from ohmyvet.errors import OhMyVetError
+from ohmyvet.paths import expanded
 
 DEFAULT_PATH = Path(".ohmyvet/ohmyvet.db")
 BUSY_SECONDS = 5.0
@@ -74,7 +75,7 @@ class Database:
 @contextmanager
 def open_database(path: Path, *, create: bool = False) -> Iterator[Database]:
     """Without `create`, a missing database reads as an empty one and is not made."""
-    path = path.expanduser().resolve()
+    path = expanded(path).resolve()
     try:
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -88,6 +89,11 @@ def open_database(path: Path, *, create: bool = False) -> Iterator[Database]:
         database = Database(path, connection)
         _migrate(database)
         yield database
+
+
+def database_files(path: Path) -> list[Path]:
+    """The database, and all that is kept beside it."""
+    return [Path(f"{expanded(path).resolve()}{end}") for end in ("", "-wal", "-shm", "-locks")]
 
 
 def explain(path: Path, error: Exception) -> OhMyVetError:

@@ -20,7 +20,7 @@ from typing import Any
 from aiohttp import web
 
 from ohmyvet.messages.models import Price
-from ohmyvet.providers.client import Host
+from ohmyvet.providers.hosts import Host
 from tests.providers.credit_forms import CREDIT_FORMS
 
 KINDS = ("openrouter", "openai", "anthropic", "ollama")

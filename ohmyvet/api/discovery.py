@@ -21,14 +21,24 @@ class CaseFiles(NamedTuple):
 
 
 def discover(
-    paths: Sequence[Path], say: Callable[[str], None], *, one_case: bool = False
+    paths: Sequence[Path],
+    say: Callable[[str], None],
+    *,
+    one_case: bool = False,
+    own: Iterable[Path] = (),
 ) -> list[CaseFiles]:
+    """`own` are the command's database and the like, which are no documents wherever they lie."""
     for path in paths:
         if not path.exists():
             raise OhMyVetError("usage", f"There is no {path}. Name a file or a folder of cases.")
     # Naming a case's label means the case, and must never make the label a document.
     paths = list(dict.fromkeys(path.parent if _is_label(path) else path for path in paths))
-    found = [_joined(paths)] if one_case else [it for path in paths for it in _cases_in(path, say)]
+    skipped = tuple(f"{it}/" for it in own if not any(path.is_relative_to(it) for path in paths))
+    if one_case:
+        found = [_joined(paths)]
+    else:
+        found = [case for path in paths for case in _cases_in(path, say, skipped)]
+    found = list(_without(skipped, found))
     if not found:
         named = ", ".join(map(str, paths))
         raise OhMyVetError("usage", f"There are no cases in {named}. Put a report there.")
@@ -37,7 +47,9 @@ def discover(
     return found
 
 
-def _cases_in(path: Path, say: Callable[[str], None]) -> Iterator[CaseFiles]:
+def _cases_in(
+    path: Path, say: Callable[[str], None], skipped: tuple[str, ...]
+) -> Iterator[CaseFiles]:
     if not path.is_dir():
         yield _case_at(path)
         return
@@ -48,7 +60,7 @@ def _cases_in(path: Path, say: Callable[[str], None]) -> Iterator[CaseFiles]:
     if any(map(_is_label, entries)):
         yield _case_at(path)
         return
-    entries = [entry for entry in entries if not _is_about_the_folder(entry)]
+    entries = [it for it in entries if not (_is_about_the_folder(it) or _is_in(skipped, it))]
     if (loose := sum(not entry.is_dir() for entry in entries)) > 1:
         say(f"{path.name} holds {loose} loose files, so each is a case; --one-case joins them.")
     yield from map(_case_at, entries)
@@ -77,6 +89,18 @@ def _joined(paths: Sequence[Path]) -> CaseFiles:
                     "usage", f"{files[name]} and {path} would both be cited as {name}. Rename one."
                 )
     return first._replace(files=tuple(files.items()))
+
+
+def _without(skipped: tuple[str, ...], found: Iterable[CaseFiles]) -> Iterator[CaseFiles]:
+    """A folder that held nothing else is no case. One that was empty is, and is reported."""
+    for case in found:
+        files = tuple((name, path) for name, path in case.files if not _is_in(skipped, path))
+        if files or not case.files:
+            yield case._replace(files=files)
+
+
+def _is_in(places: tuple[str, ...], path: Path | str) -> bool:
+    return f"{path}/".startswith(places)
 
 
 def _refuse_twins(found: Iterable[CaseFiles]) -> None:

@@ -49,6 +49,8 @@ class Execution:
             else access_to(run.plan, self.config)
         )
         if options.dry_run:
+            if isinstance(sellers, Access):
+                preflight.mention_missing_keys(sellers, self.voice)
             return self._preview(sellers)
         if isinstance(sellers, Access) and run.state != "done":
             preflight.require_keys(run, sellers)
@@ -93,6 +95,8 @@ class Execution:
 
     def _preview(self, sellers: Access | Cassettes) -> Summary:
         """Run with the brake on, into a scrap database, to see what is left to buy."""
+        if isinstance(sellers, Access):
+            sellers = sellers.as_if_keyed()
         with (
             tempfile.TemporaryDirectory(prefix="ohmyvet-dry-") as folder,
             open_database(Path(folder, "dry.db"), create=True) as scrap,
@@ -167,20 +171,22 @@ class Execution:
                 interrupt=interrupt,
             )
             live, stop = run_job(job) if to_do else (live, None)
-            run = _close(job, history, live, stop)
+            run = _close(job, history, live, stop, self.run.state)
         return summarise(database, run)
 
     def _ceiling(self) -> int | None:
-        given = self.run.given.ceiling_microusd
-        if given is None and self.run.kind in ("cases", "probe"):
+        run = self.run
+        # With no configuration, a recording is played under the caps that it recorded.
+        is_configured = run.mode == "live" or self.config.chosen
+        if run.given.ceiling_microusd is None and is_configured and run.kind in ("cases", "probe"):
             return to_microusd(self.config.settings.case_ceiling)
-        return given
+        return run.given.ceiling_microusd
 
 
-def _close(job: Job, history: Database, live: Live, stop: Stop | None) -> Run:
+def _close(job: Job, history: Database, live: Live, stop: Stop | None, before: RunState) -> Run:
     """Store how the command ended."""
     database, name = job.database, job.run.name
-    run = _updated(job.run, *_ending(cases.case_states(database, name), stop))
+    run = _updated(job.run, *_ending(cases.case_states(database, name), stop, before))
     if run.state != "done":
         rates = Markups(ledger.overbillings(history, name)).rates(run)
         run = run.model_copy(update={"rates": rates})
@@ -191,8 +197,13 @@ def _close(job: Job, history: Database, live: Live, stop: Stop | None) -> Run:
     return run
 
 
-def _ending(states: set[CaseState], stop: Stop | None) -> tuple[RunState, Stop | None]:
+def _ending(
+    states: set[CaseState], stop: Stop | None, before: RunState
+) -> tuple[RunState, Stop | None]:
     reason = stop.reason if stop else None
+    if reason == "setup" and before in ("halted", "interrupted"):
+        # It stays the run that a bare `run` means, or a mistyped key would start another.
+        return "interrupted", stop
     if reason in ("setup", "miss"):
         return "incomplete", stop
     if reason == "interrupt" and states == {"done"}:

@@ -9,11 +9,12 @@ from pathlib import Path
 import orjson
 
 from ohmyvet.api.options import Options
-from ohmyvet.config.loading import Config, load_config
+from ohmyvet.config.loading import DEFAULT_FILE, Config, load_config
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.messages.money import to_microusd
 from ohmyvet.messages.plans import Plan
 from ohmyvet.messages.runs import Given, Mode, Run, RunKind
+from ohmyvet.paths import expanded
 from ohmyvet.store.cassettes import Cassettes, recorded_arms
 
 
@@ -21,9 +22,19 @@ def config_for(options: Options, earlier: Run | None) -> Config:
     """A run goes on with the configuration that it had, read afresh, unless another is named."""
     if earlier is None or options.config or options.profile:
         return load_config(options.config, options.profile)
-    if earlier.given.config or earlier.given.profile:
-        return load_config(earlier.given.config, earlier.given.profile)
-    return replace(load_config(profile="offline"), chosen=False)
+    file, profile = earlier.given.config, earlier.given.profile
+    if profile or (file and file.exists()):
+        return load_config(file, profile)
+    if earlier.mode != "live":
+        return replace(load_config(profile="offline"), chosen=False)
+    # A project that has been moved or renamed brings its database and its configuration along.
+    if DEFAULT_FILE.exists():
+        return load_config()
+    raise OhMyVetError(
+        "config",
+        f"Run {earlier.name} was configured by {file}, which is gone. Name its new place with"
+        " --config.",
+    )
 
 
 def mode_and_given(options: Options, config: Config, earlier: Run | None) -> tuple[Mode, Given]:
@@ -39,8 +50,10 @@ def mode_and_given(options: Options, config: Config, earlier: Run | None) -> tup
         mode, replay = "rehearsal", config.locate(playback.cassettes)
     else:
         mode, replay = "rehearsal" if options.rehearse else "live", None
-    if mode != "live" and (replay is None or options.record):
-        raise OhMyVetError("usage", "A replay or rehearsal takes --replay DIR, and no --record.")
+    if mode != "live" and replay is None:
+        raise OhMyVetError("usage", "--rehearse plays a recording: name it with --replay DIR.")
+    if mode != "live" and options.record:
+        raise OhMyVetError("usage", f"A {mode} has nothing to record. Leave out --record.")
     ceiling = options.case_ceiling
     # With no configuration of the user's, a replay takes its settings from the cassettes.
     has_config = config.chosen or mode == "live"
@@ -105,16 +118,21 @@ def new_run(
 
 def continuing(earlier: Run, run: Run) -> Run:
     """The earlier run, with its own prompts, and what this command gives it."""
-    before, now = _shape(earlier), _shape(run)
-    changes = [change for part in sorted(before | now) for change in _changes(part, before, now)]
-    if changes:
+    if changes := differences(earlier, run):
         raise OhMyVetError(
             "changed",
-            f"Run {earlier.name} was started differently: {'; '.join(changes[:4])}. Go on as it was"
-            " with `ohmyvet resume`, or give a new --name, which reuses every reply that matches.",
+            f"Run {earlier.name} was started differently: {changes}. Go on as it was with"
+            " `ohmyvet resume`, or give a new --name, which reuses every reply that matches.",
         )
     plan = earlier.plan if run.mode == "live" else run.plan
     return earlier.model_copy(update={"given": run.given, "plan": plan})
+
+
+def differences(earlier: Run, run: Run) -> str:
+    """The first few, in words. Empty where the two are one run."""
+    before, now = _shape(earlier), _shape(run)
+    changes = [change for part in sorted(before | now) for change in _changes(part, before, now)]
+    return "; ".join(changes[:4])
 
 
 def _shape(run: Run) -> dict[str, object]:
@@ -150,4 +168,4 @@ def _brief(value: object) -> str:
 
 
 def _absolute(path: Path | None) -> Path | None:
-    return path.expanduser().resolve() if path else None
+    return expanded(path).resolve() if path else None

@@ -20,6 +20,12 @@ def require_keys(run: Run, access: Access) -> None:
             raise OhMyVetError("setup", missing)
 
 
+def mention_missing_keys(access: Access, voice: Voice) -> None:
+    for provider in access.providers.values():
+        if provider.missing_key:
+            voice.say(f"Warning: {provider.missing_key}")
+
+
 def agreed_budget(rest: Estimate, voice: Voice, work: str) -> int:
     """For a command that was given no budget: one that the user agrees to, or an error."""
     if not rest.worst_microusd:

@@ -6,7 +6,14 @@ from pathlib import Path
 from ohmyvet.actors.consult import CriticFunction
 from ohmyvet.api.discovery import discover
 from ohmyvet.api.execution import Execution
-from ohmyvet.api.identity import as_recorded, config_for, continuing, mode_and_given, new_run
+from ohmyvet.api.identity import (
+    as_recorded,
+    config_for,
+    continuing,
+    differences,
+    mode_and_given,
+    new_run,
+)
 from ohmyvet.api.intake import CaseSource, from_files
 from ohmyvet.api.options import Options, Voice
 from ohmyvet.api.summary import Summary
@@ -15,8 +22,9 @@ from ohmyvet.config.plans import arm_plan, choose_arm
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.messages.plans import Code, Plan
 from ohmyvet.messages.runs import Given, Run
+from ohmyvet.paths import expanded
 from ohmyvet.store.cassettes import recorded_arms
-from ohmyvet.store.database import Database, open_database
+from ohmyvet.store.database import Database, database_files, open_database
 from ohmyvet.store.runs import find_run, get_run, run_names
 
 
@@ -39,10 +47,10 @@ def start(
         config = config_for(options, named)
         run = _intended(paths, arm, one_case, options, config, named, list(functions or ()))
         if earlier := named or find_run(database, run.name):
-            kept = mode_and_given(options, config, earlier)[1] if not named else run.given
+            kept = run.given if named else mode_and_given(options, config, earlier)[1]
             run = continuing(earlier, run.model_copy(update={"given": kept}))
-    found = discover(run.given.paths, voice.say, one_case=run.given.one_case)
-    return Execution(run, config, options, voice, from_files(found), functions or {}).execute()
+    source = _cases(run.given, options.db, voice.say)
+    return Execution(run, config, options, voice, source, functions or {}).execute()
 
 
 def resume(name: str | None, options: Options, voice: Voice) -> Summary:
@@ -51,15 +59,17 @@ def resume(name: str | None, options: Options, voice: Voice) -> Summary:
         if name:
             run = get_run(database, name)
         else:
-            run = _latest(database, lambda run: run.state != "done") or latest_run(database)
+            run = latest_run(database, preferring=lambda run: run.state != "done")
     return _go_on(run, options, voice)
 
 
-def latest_run(database: Database) -> Run:
+def latest_run(database: Database, preferring: Callable[[Run], bool] = lambda _: True) -> Run:
     if names := run_names(database):
-        return get_run(database, names[0])
+        return _latest(database, preferring) or get_run(database, names[0])
     raise OhMyVetError(
-        "unknown_run", f"There are no runs in {database.path}. Start one with `ohmyvet run`."
+        "unknown_run",
+        f"There are no runs in {database.path}. Start one with `ohmyvet run`, or name another"
+        " database with --db.",
     )
 
 
@@ -69,11 +79,32 @@ def _go_on(earlier: Run, options: Options, voice: Voice) -> Summary:
     run = continuing(earlier, earlier.model_copy(update={"mode": mode, "given": given}))
     source: CaseSource | None = None
     if run.kind == "cases":
+        _mention_unused_settings(run, config, voice)
         if gone := [path for path in given.paths if not path.exists()]:
             voice.say(f"{gone[0]} is no longer there, so the run uses its stored cases.")
         else:
-            source = from_files(discover(given.paths, lambda _: None, one_case=given.one_case))
+            source = _cases(given, options.db, lambda _: None)
     return Execution(run, config, options, voice, source).execute()
+
+
+def _mention_unused_settings(run: Run, config: Config, voice: Voice) -> None:
+    """Or whoever raises `max_tokens` to mend a failure would pay for the same failure again."""
+    if run.mode != "live" or run.arm not in config.settings.arms:
+        return
+    if changes := differences(run, run.model_copy(update={"plan": arm_plan(config, run.arm)})):
+        voice.say(
+            f"The run keeps the settings that it began with, though in {config.title} {changes}."
+            " To use the new ones, run its cases under a new --name."
+        )
+
+
+def _cases(given: Given, database: Path, say: Callable[[str], None]) -> CaseSource:
+    if given.record and {given.record, given.record / "cases"} & set(given.paths):
+        raise OhMyVetError(
+            "usage", "--record would write among the cases. Give it a folder of its own."
+        )
+    own = [*database_files(database), *filter(None, (given.config, given.record, given.replay))]
+    return from_files(discover(given.paths, say, one_case=given.one_case, own=own))
 
 
 def _intended(
@@ -124,7 +155,7 @@ def _default_paths(config: Config) -> tuple[Path, ...]:
 
 def _absolute(paths: Sequence[Path]) -> tuple[Path, ...]:
     """A link keeps its own name, which is its case's id."""
-    whole = [path.expanduser().absolute() for path in paths]
+    whole = [expanded(path).absolute() for path in paths]
     if any(str(path).encode(errors="ignore") != bytes(path) for path in whole):
         raise OhMyVetError("usage", "A path is not valid text. Rename it, or name its folder.")
     return tuple(

@@ -47,16 +47,28 @@ class Summary:
         words = ["resume", self.run.name]
         if self.rest.ample_microusd:
             words += ["--budget", cents_above(self.rest.ample_microusd)]
-        if capped := [line for line in self.lines if line.state == "capped"]:
-            worst = Forecast(self.run.plan, self.run.rates).worst_microusd
-            ceiling = self.live.ceiling_microusd if self.live else None
-            needed = max(line.cost_microusd + worst(line.size_bytes) for line in capped)
-            words += ["--case-ceiling", cents_above(max(needed, 2 * (ceiling or 0)))]
+        if self.counts["capped"]:
+            ceiling = max(self._ceiling_needed_microusd, 2 * (self._ceiling_microusd or 0))
+            words += ["--case-ceiling", cents_above(ceiling)]
         if any(
             line.state == "failed" and "unreadable reply" in line.headline for line in self.lines
         ):
             words.append("--retry-failed")
         return words
+
+    @property
+    def ends_as_recorded(self) -> bool:
+        """All that is unfinished was so in the recording, so no command can finish it."""
+        run = self.run
+        if run.mode == "live" or run.state != "incomplete" or run.stop or self.unreadable:
+            return False
+        ceiling = self._ceiling_microusd
+        return run.mode == "replay" or ceiling is None or self._ceiling_needed_microusd <= ceiling
+
+    @property
+    def unreadable(self) -> int:
+        """How many cases have a file that could not be read."""
+        return sum(line.state == "failed" and not line.size_bytes for line in self.lines)
 
     @property
     def error(self) -> OhMyVetError | None:
@@ -67,6 +79,17 @@ class Summary:
                 "cassette_miss" if stop.reason == "miss" else stop.reason, stop.message
             )
         return None
+
+    @property
+    def _ceiling_microusd(self) -> int | None:
+        return self.live.ceiling_microusd if self.live else None
+
+    @property
+    def _ceiling_needed_microusd(self) -> int:
+        """One under which every capped case would finish."""
+        worst = Forecast(self.run.plan, self.run.rates).worst_microusd
+        capped = (line for line in self.lines if line.state == "capped")
+        return max((line.cost_microusd + worst(line.size_bytes) for line in capped), default=0)
 
 
 def summarise(database: Database, run: Run) -> Summary:

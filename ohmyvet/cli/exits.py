@@ -8,6 +8,8 @@ AGAINST = 1
 BAD_INPUT = 2
 HALTED = 3
 INCOMPLETE = 4
+BUG = 70
+"""Python's own status for a crash is 1, which a script would take for a verdict."""
 INTERRUPTED = 130
 
 

@@ -1,5 +1,6 @@
 """The flags that several commands share."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -42,4 +43,27 @@ Replay = Annotated[
 Rehearse = Annotated[
     bool, _option("--rehearse", None, "Pace a replay, and pretend to pay for it.", "Cassettes")
 ]
+RunNamed = Annotated[str | None, typer.Option("--name", hidden=True)]
+"""RUN, written as it is for `run`."""
 RunName = Annotated[str | None, typer.Argument(metavar="RUN", help="Default: the latest.")]
+
+_Ignored = Annotated[str | None, typer.Option(hidden=True, expose_value=False)]
+
+
+def accept_shared(program: Any) -> None:
+    """Let a script give --config and --db to every command, also one that has no use for them."""
+
+    def shared(config: _Ignored = None, db: _Ignored = None) -> None:
+        pass
+
+    carrier = typer.Typer(add_completion=False)
+    carrier.command()(shared)
+    spare = typer.main.get_command(carrier).params
+    for command in _commands_of(program):
+        taken = {name for parameter in command.params for name in parameter.opts}
+        command.params += [flag for flag in spare if taken.isdisjoint(flag.opts)]
+
+
+def _commands_of(group: Any) -> Iterator[Any]:
+    for member in group.commands.values():
+        yield from _commands_of(member) if hasattr(member, "commands") else [member]

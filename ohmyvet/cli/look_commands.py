@@ -15,6 +15,7 @@ from ohmyvet.cli.terminal import command_line, err, out, print_json
 from ohmyvet.cli.voice import LOOK_EVERY_SECONDS
 from ohmyvet.messages.cases import CaseResult
 from ohmyvet.messages.money import dollars
+from ohmyvet.messages.runs import Run
 from ohmyvet.store.cases import CaseLine, find_result, get_case
 from ohmyvet.store.database import DEFAULT_PATH, Database, open_database
 from ohmyvet.store.ledger import attempts
@@ -24,18 +25,23 @@ _OTHER_RUNS_NAMED = 5
 
 
 def status(
-    name: flags.RunName = None, db: flags.Db = DEFAULT_PATH, json: flags.Json = False
+    name: flags.RunName = None,
+    named: flags.RunNamed = None,
+    db: flags.Db = DEFAULT_PATH,
+    json: flags.Json = False,
 ) -> int:
     """Show where a run stands, what it has cost, and the price of the rest.
 
     Example: ohmyvet status
     """
+    name = name or named
     with open_database(db) as database:
         names = run_names(database)
         if not (name or names):
             (err() if json else out()).say(f"No runs yet. Start one: {command_line('run')}")
             if json:
-                print_json({"run": None, "state": None, "halt": None, "cases": []})
+                nothing = dict.fromkeys(("spent_usd", "unconfirmed_usd", "rest_usd"), 0)
+                print_json({"run": None, "state": None, "halt": None, **nothing, "cases": []})
             return exits.DONE
         _print_status(database, name or names[0], json)
     if not (json or name) and (others := names[1 : 1 + _OTHER_RUNS_NAMED]):
@@ -43,24 +49,30 @@ def status(
     return exits.DONE
 
 
-def watch(name: flags.RunName = None, db: flags.Db = DEFAULT_PATH, json: flags.Json = False) -> int:
+def watch(
+    name: flags.RunName = None,
+    named: flags.RunNamed = None,
+    db: flags.Db = DEFAULT_PATH,
+    json: flags.Json = False,
+) -> int:
     """Follow a run live from another terminal, until it stops.
 
     Example: ohmyvet watch
     """
+    name = name or named
     terminal = err() if json else out()
     with open_database(db) as database:
-        run = get_run(database, name) if name else latest_run(database)
+        run = get_run(database, name) if name else latest_run(database, preferring=_is_running)
 
         def wait() -> bool:
             time.sleep(LOOK_EVERY_SECONDS)
-            return terminal.closed or get_run(database, run.name).state != "running"
+            return terminal.closed or not _is_running(get_run(database, run.name))
 
-        if run.state == "running":
+        if _is_running(run):
             watcher = Watcher(database, run)
             run_text.print_header(terminal, run, watcher.counts.total())
             follow(watcher, terminal, wait)
-        _print_status(database, run.name, json, header=run.state != "running")
+        _print_status(database, run.name, json, header=not _is_running(run))
     return exits.DONE
 
 
@@ -101,6 +113,10 @@ def show(
     terminal.say()
     terminal.say((RESEARCH_ONLY, "dim"))
     return exits.DONE
+
+
+def _is_running(run: Run) -> bool:
+    return run.state == "running"
 
 
 def _print_status(database: Database, name: str, json: bool, *, header: bool = True) -> None:

@@ -4,6 +4,7 @@ import gc
 import io
 import signal
 import sys
+import traceback
 from collections.abc import Sequence
 
 import typer
@@ -13,6 +14,7 @@ from ohmyvet.cli import (
     compare_commands,
     debate_commands,
     exits,
+    flags,
     labs_command,
     look_commands,
     probe_commands,
@@ -26,12 +28,14 @@ from ohmyvet.errors import OhMyVetError
 # Calls in flight hold many objects and leave few cycles, so frequent collections find nothing.
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
+_HELP = ["-h", "--help"]
+
 app = typer.Typer(
     help="Concurrent model critics under a budget, with every quote checked by code."
     "\n\nExample: ohmyvet run --budget 2.60",
     add_completion=False,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": _HELP},
 )
 for command in (
     run_commands.run,
@@ -60,8 +64,9 @@ def invoke(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
     status = exits.BAD_INPUT
     try:
-        _require_text(arguments)
+        _check(arguments)
         command = typer.main.get_command(app)
+        flags.accept_shared(command)
         with command.make_context("ohmyvet", list(arguments)) as context:
             return int(command.invoke(context) or exits.DONE)
     except typer.Exit as done:
@@ -70,6 +75,9 @@ def invoke(arguments: Sequence[str]) -> int:
         error = known
     except typer.TyperException as misuse:
         error = OhMyVetError("usage", f"{misuse.format_message().rstrip('.')}. See --help.")
+    except OSError as failure:
+        place = failure.filename or "A file"
+        error = OhMyVetError("usage", f"{place} cannot be used: {failure.strerror or failure}.")
     except (KeyboardInterrupt, typer.Abort):
         error, status = OhMyVetError("interrupted", "Interrupted."), exits.INTERRUPTED
     err().say(("Error: " if status == exits.BAD_INPUT else "", "bold red"), error.message)
@@ -78,8 +86,20 @@ def invoke(arguments: Sequence[str]) -> int:
     return status
 
 
-def _require_text(arguments: Sequence[str]) -> None:
-    """Names and paths are stored as text, and a shell can pass any bytes."""
+def invoke_reporting_bugs(arguments: Sequence[str]) -> int:
+    try:
+        return invoke(arguments)
+    except Exception as bug:
+        traceback.print_exc()
+        if "--json" in arguments:
+            print_json({}, OhMyVetError("bug", f"A bug in OhMyVet: {type(bug).__name__}."))
+        return exits.BUG
+
+
+def _check(arguments: Sequence[str]) -> None:
+    if arguments and arguments[0].startswith("-") and arguments[0] not in _HELP:
+        raise OhMyVetError("usage", "The command comes first, and then its flags. See --help.")
+    # Names and paths are stored as text, and a shell can pass any bytes.
     for argument in arguments:
         if (readable := argument.encode(errors="replace").decode()) != argument:
             raise OhMyVetError("usage", f"{readable} is not valid UTF-8. Retype or rename it.")
@@ -93,7 +113,7 @@ def _exit_with(arguments: Sequence[str]) -> None:
     # What the imports made lives for good, so the collector need not keep walking it.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    status = invoke(arguments)
+    status = invoke_reporting_bugs(arguments)
     # Nor need it walk, on the way out, what the system is about to take back.
     gc.freeze()
     sys.exit(status)

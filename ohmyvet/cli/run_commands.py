@@ -71,6 +71,7 @@ def resume(
     name: Annotated[
         str | None, typer.Argument(metavar="RUN", help="Default: the latest unfinished.")
     ] = None,
+    named: flags.RunNamed = None,
     budget: flags.Budget = None,
     case_ceiling: flags.CaseCeiling = None,
     dry_run: flags.DryRun = False,
@@ -101,7 +102,7 @@ def resume(
         rehearse=rehearse,
         retry_failed=retry_failed,
     )
-    summary = running.resume(name, options, TerminalVoice(aside=json))
+    summary = running.resume(name or named, options, TerminalVoice(aside=json))
     match summary.run.kind:
         case "cases":
             return report(summary, json=json)
@@ -115,12 +116,12 @@ def report(summary: Summary, *, json: bool) -> int:
     terminal = err() if json else out()
     if summary.dry_run:
         run_text.print_estimate(terminal, summary)
-    else:
-        if not json:
-            # A pipe has had a line for each case as it ended.
-            run_text.print_cases(terminal, summary, table=terminal.is_terminal)
-        if summary.error:
-            err().say(("Error: ", "bold red"), summary.error.message)
+    elif not json:
+        # A pipe has had a line for each case as it ended.
+        run_text.print_cases(terminal, summary, table=terminal.is_terminal)
+    if summary.error:
+        err().say(("Error: ", "bold red"), summary.error.message)
+    if not summary.dry_run:
         run_text.print_standing(terminal, summary)
         run_text.print_footer(terminal, summary)
     if json:
@@ -129,9 +130,8 @@ def report(summary: Summary, *, json: bool) -> int:
 
 
 def _invite_to_rehearse(terminal: Terminal) -> None:
-    words = "--profile", "recorded", "--budget", REHEARSAL_BUDGET
-    program, *rest = command_line(*words).rpartition(" --profile")
+    program = command_line()
     runner = f"{program}-run" if program.endswith("ohmyvet") else f"{program} run"
     terminal.say()
     terminal.say("To watch real models' critics, live costs, a halt and a resume, with no key:")
-    terminal.say((runner + "".join(rest), "bold"))
+    terminal.say((f"{runner} --profile recorded --budget {REHEARSAL_BUDGET}", "bold"))

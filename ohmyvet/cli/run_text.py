@@ -80,16 +80,18 @@ def print_way_on(terminal: Terminal, summary: Summary) -> None:
     run, counts, rest = summary.run, summary.counts, summary.rest
     if run.state in ("done", "running"):
         return
+    if summary.ends_as_recorded:
+        terminal.say("The recorded run ended the same way.")
+        return
     if rest.worst_microusd:
         terminal.say(
             f"The rest will cost about {dollars(rest.likely_microusd)}"
             f" (at worst {dollars(rest.worst_microusd)})."
         )
-    unreadable = sum(line.state == "failed" and not line.size_bytes for line in summary.lines)
     lead = "To go on:"
     if summary.halt_reason == "credit":
         lead = "Add credit, then go on:"
-    elif summary.error or unreadable == counts.total() - counts["done"]:
+    elif summary.error or summary.unreadable == counts.total() - counts["done"]:
         lead = "Mend that, then go on:"
     terminal.say(f"{lead} ", (way_on(summary), "bold"))
 
@@ -100,8 +102,10 @@ def way_on(summary: Summary) -> str:
 
 def print_estimate(terminal: Terminal, summary: Summary) -> None:
     rest, counts = summary.rest, summary.counts
-    to_do = counted(counts.total() - counts["done"], "case")
-    terminal.say((f"Dry run of {summary.run.name}: ", "bold"), f"{to_do} to do. Nothing was sent.")
+    cases = counted(counts.total(), "case")
+    if counts["done"] and rest.worst_microusd:
+        cases += f", {counts['done']:,} with nothing left to buy"
+    terminal.say((f"Dry run of {summary.run.name}: ", "bold"), f"{cases}. Nothing was sent.")
     for line in summary.lines:
         if line.state == "failed":
             terminal.say((f"{line.id}: {line.headline}", "red"))
@@ -112,6 +116,8 @@ def print_estimate(terminal: Terminal, summary: Summary) -> None:
         f"Likely {dollars(rest.likely_microusd)}; worst case {dollars(rest.worst_microusd)}, with"
         " every round held and every reply at its cap."
     )
+    if summary.run.mode == "rehearsal":
+        terminal.say((_MODES["rehearsal"], "yellow"))
     terminal.say("To finish in one go: ", (f"--budget {cents_above(rest.ample_microusd)}", "bold"))
 
 

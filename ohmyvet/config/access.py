@@ -1,7 +1,7 @@
 """How this machine reaches a plan's agents today: hosts, keys and prices, read afresh."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ohmyvet.config.loading import Config
@@ -44,6 +44,11 @@ class Access:
     providers: dict[str, Provider] = field(default_factory=dict)
     prices: dict[str, Price] = field(default_factory=dict)
     commands: dict[str, CommandSettings] = field(default_factory=dict)
+
+    def as_if_keyed(self) -> "Access":
+        """For pricing a run, which takes no key."""
+        keyed = {name: replace(it, missing_key=None) for name, it in self.providers.items()}
+        return replace(self, providers=keyed)
 
 
 def access_to(plan: Plan, config: Config) -> Access:

@@ -8,6 +8,7 @@ from pathlib import Path
 from ohmyvet.config.settings import Settings
 from ohmyvet.config.toml_files import read_toml
 from ohmyvet.errors import OhMyVetError
+from ohmyvet.paths import expanded
 
 DEFAULT_FILE = Path("ohmyvet.toml")
 PROFILES = ("openrouter", "ollama", "offline", "recorded")
@@ -28,7 +29,7 @@ class Config:
     def locate(self, relative: str) -> Path:
         """A file's paths start from its folder, and a profile's from the shipped data."""
         root = shipped() if self.profile else self.path.parent
-        return root / Path(relative).expanduser()
+        return root / expanded(relative)
 
 
 def shipped(*parts: str) -> Path:
@@ -42,7 +43,7 @@ def load_config(file: Path | None = None, profile: str | None = None) -> Config:
     if profile:
         return _load_profile(profile, chosen=True)
     if file or DEFAULT_FILE.exists():
-        path = (file or DEFAULT_FILE).expanduser().absolute()
+        path = expanded(file or DEFAULT_FILE).absolute()
         if not path.exists():
             raise OhMyVetError("config", f"There is no {path}. `ohmyvet init` writes one.")
         return Config(read_toml(path, Settings), path)

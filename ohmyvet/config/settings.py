@@ -127,5 +127,8 @@ class Settings(Table):
 def _among(key: str, names: list[str | None] | tuple[str, ...], known: list[str]) -> None:
     for name in names:
         if name is not None and name not in known:
-            choices = f"use one of {', '.join(known)}" if known else "none is defined yet"
-            raise ValueError(f"{key} names {name!r}, which cannot go there; {choices}")
+            table = "providers" if key.endswith(".provider") else "models"
+            advice = [f"use one of {', '.join(known)}"] if known else []
+            if not name.startswith("builtin:"):
+                advice.insert(0, f"add [{table}.{name}]")
+            raise ValueError(f"{key} names {name!r}; {', or '.join(advice) or 'name a model'}")

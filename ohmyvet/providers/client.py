@@ -15,8 +15,6 @@ from ohmyvet.providers.outcomes import Received, outcome_of
 if TYPE_CHECKING:
     from ohmyvet.providers.network import Pool
 
-__all__ = ["Client", "Host"]
-
 
 class Client:
     """Keeps connections open, as many as are asked of it. It costs nothing until it is used."""

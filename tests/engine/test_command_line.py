@@ -32,6 +32,8 @@ def test_every_help_has_an_example(project, path):
     ("arguments", "cause"),
     [
         (["run", "nowhere"], "There is no"),
+        (["run", "x" * 300], "name too long"),
+        (["--db", "my.db", "status"], "command comes first"),
         (["run", "--budget", "2,60"], "decimal point"),
         (["run", "--budget", "nan"], "--budget takes"),
         (["run", "--budget", "-1"], "--budget takes"),
@@ -61,7 +63,7 @@ def test_a_mistake_exits_2_with_its_cause_in_one_json_document(project, argument
         ("case_celing = 1", "`case_celing` is an unknown key"),
         ("case_ceiling = $1", "not valid TOML"),
         ("concurrency = 0", "`concurrency`"),
-        ('[arms.a]\nwriters = ["ghost"]', "arms.a.writers names 'ghost'"),
+        ('[arms.a]\nwriters = ["ghost"]', "names 'ghost'; add [models.ghost]"),
         ('[providers.p]\nkind = "openai"\napi_key = "sk-secret"', "api_key_env"),
         ('[providers.p]\nkind = "openai"\napi_key_env = "sk-secret"', "not the key itself"),
     ],

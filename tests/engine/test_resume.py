@@ -83,6 +83,7 @@ def test_a_live_run_is_shared_with_readers_and_once_killed_resumes(project):
 def test_watch_follows_a_run_in_another_process_to_its_end(project):
     project.add_cases(1)
     process, release = held_at_the_first_panel(project)
+    assert project(*RUN, "--budget", 0, "--name", "later").status == 3
     watcher = project.spawn("watch")
     assert any("c00: critics, round 1, $0.00" in line for line in watcher.stdout)
     release.set()

@@ -10,7 +10,8 @@ import pytest
 
 from ohmyvet.messages.answers import Critique, Draft, Elaboration, Rewrite
 from ohmyvet.messages.models import Answered
-from ohmyvet.providers.client import Client, Host
+from ohmyvet.providers.client import Client
+from ohmyvet.providers.hosts import Host
 from ohmyvet.providers.network import MAX_REPLY_BYTES
 from ohmyvet.providers.prices import FREE, worst_case_microusd
 from ohmyvet.providers.replies import read_reply
@@ -267,7 +268,8 @@ async def test_the_client_sets_no_limit_on_calls_in_flight(provider):
 WITHOUT_FILES = """
 import asyncio, resource, sys
 from ohmyvet.messages.models import Model, Prompt
-from ohmyvet.providers.client import Client, Host
+from ohmyvet.providers.client import Client
+from ohmyvet.providers.hosts import Host
 
 async def main():
     async with Client():

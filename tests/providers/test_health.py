@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from ohmyvet.providers.client import Host
 from ohmyvet.providers.health import check_model
+from ohmyvet.providers.hosts import Host
 from tests.loopback import KINDS, Reply
 from tests.providers.support import a_model
 
