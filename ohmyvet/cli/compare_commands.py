@@ -1,7 +1,7 @@
 """`score`, `compare` and `rule`: whether a reviewer earns its cost."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,6 +10,7 @@ import typer
 from ohmyvet.api.results import Public
 from ohmyvet.cli import exits, flags
 from ohmyvet.cli.blocks import Block, Paragraph, print_markdown, print_text
+from ohmyvet.cli.json_errors import errors_in
 from ohmyvet.cli.terminal import command_line, out, print_json
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.store.database import DEFAULT_PATH, open_database
@@ -47,7 +48,7 @@ def score(
     from ohmyvet.api.scoring import score_run
     from ohmyvet.cli.score_text import scorecard_blocks
 
-    with _errors_in(shape, json), open_database(db) as database:
+    with errors_in(shape, json=json), open_database(db) as database:
         card = score_run(database, name, draft=draft)
     _print(card, scorecard_blocks(card, database.path), "json" if json else shape)
     return exits.INCOMPLETE if card.run.partial else exits.DONE
@@ -74,7 +75,7 @@ def compare(
     from ohmyvet.cli.compare_text import comparison_blocks
     from ohmyvet.store.rules import note_comparison
 
-    with _errors_in(shape, json), open_database(db) as database:
+    with errors_in(shape, json=json), open_database(db) as database:
         if baseline is None and rule is not None:
             newest = versions_of(database, rule)[-1].rule
             baseline, run = newest.baseline, newest.run
@@ -141,17 +142,6 @@ def rule_list(db: flags.Db = DEFAULT_PATH, json: flags.Json = False) -> int:
         add = command_line("rule", "add", "FILE", database=database.path)
         out().say(f"No rules yet. Register one: {add}")
     return exits.DONE
-
-
-@contextmanager
-def _errors_in(shape: Format, json: bool) -> Iterator[None]:
-    """The front door prints an error's document for --json, and knows nothing of --format."""
-    try:
-        yield
-    except OhMyVetError as error:
-        if shape == "json" and not json:
-            print_json({}, error)
-        raise
 
 
 def _print(document: Public, blocks: Iterable[Block], shape: Format) -> None:

@@ -9,7 +9,7 @@ import typer
 from ohmyvet.api.options import Options
 from ohmyvet.api.summary import Summary
 from ohmyvet.cli import facts_command, flags
-from ohmyvet.cli.terminal import print_json
+from ohmyvet.cli.json_errors import errors_in
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.store.database import DEFAULT_PATH
 
@@ -96,7 +96,7 @@ def review(
     if json and form not in (None, Format.JSON):
         raise OhMyVetError("usage", f"--json is --format json: give it or --format {form}.")
     form = Format.JSON if json else form or Format.TEXT
-    try:
+    with errors_in(form, json=json):
         options = Options(
             config=config,
             profile=profile,
@@ -126,11 +126,6 @@ def review(
             check_destination(file, [*documents, *brief.facts, *kept])
         reviewed = reviewing.review(brief, options, ReviewVoice(aside=form != Format.TEXT))
         return report(reviewed, form, file, everything=everything)
-    except OhMyVetError as error:
-        # The front door does this for --json.
-        if form == Format.JSON and not json:
-            print_json({}, error)
-        raise
 
 
 def print_status(summary: Summary) -> None:

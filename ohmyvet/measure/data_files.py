@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from ohmyvet.evidence.limits import MAX_FILE_BYTES
 from ohmyvet.evidence.reading import is_plain, read_text
 
 Record = dict[str, object]
+
+# The first line with two cells filled. Above it may stand a title, or a spreadsheet's `sep=;`.
+_HEADINGS = re.compile(r"^[,;\t ]*+[^,;\t\n]++[,;\t][,;\t ]*+[^\n].*", re.MULTILINE)
 
 
 class _MalformedError(Exception):
@@ -63,10 +67,12 @@ def _json_values(text: str) -> list[object]:
 
 
 def _table(text: str) -> Iterator[Record]:
-    text = text.lstrip("\n")
-    delimiter = max(",;\t", key=text.partition("\n")[0].count)
+    headings = _HEADINGS.search(text)
+    start = headings.start() if headings else 0
+    above = text.count("\n", 0, start)
+    delimiter = max(",;\t", key=headings[0].count) if headings else ","
     csv.field_size_limit(MAX_FILE_BYTES)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
+    reader = csv.reader(io.StringIO(text[start:]), delimiter=delimiter, strict=True)
     try:
         names = [name.strip() for name in next(reader, [])]
         if len(set(filter(None, names))) < len(list(filter(None, names))):
@@ -74,11 +80,12 @@ def _table(text: str) -> Iterator[Record]:
         for cells in reader:
             if any(cells[len(names) :]):
                 raise _MalformedError(
-                    f"line {reader.line_num} has {len(cells)} cells under {len(names)} headings."
-                    f" Put a text that holds {delimiter!r} in double quotes."
+                    f"line {above + reader.line_num} has {len(cells)} cells under {len(names)}"
+                    f" headings. Put a text that holds {delimiter!r} in double quotes."
                 )
             yield dict(zip(names, cells, strict=False))
     except csv.Error as error:
         raise _MalformedError(
-            f"its quotes do not pair up by line {reader.line_num} ({error}). Export it again."
+            f"its quotes do not pair up by line {above + reader.line_num} ({error})."
+            " Export it again."
         ) from None

@@ -64,6 +64,8 @@ SAVED = {
     "excel.csv": table(ROWS).encode("utf-8-sig") + b",,\r\n,,\r\n",
     "european.csv": table(ROWS, ";").encode("cp1252"),
     "unicode.txt": table(ROWS, "\t").encode("utf-16"),
+    "titled.csv": f"Pilot trials,,\n\n{table(ROWS)}",
+    "hinted.csv": f"sep=;\r\n{table(ROWS, ';')}",
     "headings.csv": table(ROWS).replace("text,source,label", "Text, Source, LABEL"),
 }
 
@@ -83,6 +85,7 @@ def test_a_file_as_people_save_it_gives_the_same_rows(tmp_path, name):
         ("a.csv", table(ROWS), {"bad": ["0", "1"]}, "Every row is bad"),
         ("a.csv", "text,label\na,1\nb,0\nc,NA\n", {}, "One label must be left"),
         ("a.csv", "text,label\none, two,1\n", {}, "line 2 has 3 cells"),
+        ("a.csv", "Title\n\ntext,label\none, two,1\n", {}, "line 4 has 3 cells"),
         ("a.csv", 'text,label\n"open,1\nb,0\n', {}, "quotes do not pair up"),
         ("a.csv", "text,text,label\na,b,1\n", {}, "two columns have one name"),
         ("a.csv", "text,label\n,1\n", {}, "No row has all of"),
