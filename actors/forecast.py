@@ -22,6 +22,12 @@ class Estimate(NamedTuple):
     ample_microusd: int = 0
     """A budget that covers the last hold and the error in the estimate."""
 
+    def within(self, limit_microusd: int) -> "Estimate":
+        """A limit under the likely cost changes nothing, as it has to be raised to finish."""
+        if limit_microusd < self.likely_microusd:
+            return self
+        return Estimate(*(min(amount, limit_microusd) for amount in self))
+
 
 class Forecast:
     def __init__(self, plan: Plan, rates: Iterable[Rate]) -> None:

@@ -99,12 +99,18 @@ def summarise(database: Database, run: Run) -> Summary:
         for line, result in case_results(database, run.name, rounds=False):
             forecast.observe(line.size_bytes, result)
     spent, held, unconfirmed = totals(database, run.name)
+    live, rest = latest_live(database, run.name), forecast.rest()
+    ceiling = live.ceiling_microusd if live else None
+    # With a case capped, the command that is advised raises the ceiling.
+    if ceiling is not None and all(line.state != "capped" for line in lines):
+        costs = (line.cost_microusd for line in lines if line.state != "done")
+        rest = rest.within(sum(max(0, ceiling - cost) for cost in costs))
     return Summary(
         run=run,
         database=database.path,
         lines=lines,
-        rest=forecast.rest(),
+        rest=rest,
         run_spent_microusd=spent,
         unconfirmed_microusd=unconfirmed + (0 if run.state == "running" else held),
-        live=latest_live(database, run.name),
+        live=live,
     )

@@ -113,8 +113,7 @@ def print_estimate(terminal: Terminal, summary: Summary) -> None:
         terminal.say("It costs nothing.")
         return
     terminal.say(
-        f"Likely {dollars(rest.likely_microusd)}; worst case {dollars(rest.worst_microusd)}, with"
-        " every round held and every reply at its cap."
+        f"Likely {dollars(rest.likely_microusd)}; worst case {dollars(rest.worst_microusd)}."
     )
     if summary.run.mode == "rehearsal":
         terminal.say((_MODES["rehearsal"], "yellow"))

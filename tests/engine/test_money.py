@@ -70,6 +70,15 @@ def test_a_dry_run_brackets_the_cost_and_leaves_no_trace(project):
     assert 0 < estimate.json["rest_usd"] < spent <= estimate.json["rest_worst_usd"]
 
 
+def test_the_worst_case_and_the_advised_budget_stop_at_the_ceilings(project):
+    project.add_cases(3)
+    project.configure(max_tokens=8000)
+    project.server.script = harsh
+    estimate = project("run", "cases", "--dry-run", "--json").json
+    assert estimate["rest_worst_usd"] == estimate["rest_budget_usd"] == 3 * 0.5
+    assert run(project, estimate["rest_budget_usd"]).status == 0
+
+
 def test_without_a_budget_nothing_is_sent_where_nobody_can_answer(project):
     project.add_cases(2)
     result = project("run", "cases", "--json")
