@@ -22,6 +22,7 @@ from ohmyvet.messages.plans import Plan
 from ohmyvet.messages.probes import LabelledKey, RowLabel
 from ohmyvet.messages.runs import Run
 from ohmyvet.messages.verdicts import Gate
+from ohmyvet.paths import expanded
 from ohmyvet.store.cases import case_results
 from ohmyvet.store.database import Database
 from ohmyvet.store.probes import get_key
@@ -57,7 +58,7 @@ def start_labelled(
     count: int | None = None,
 ) -> Summary:
     """Review every row or, with `count`, a balanced sample. The same again resumes."""
-    file = file.expanduser()
+    file = expanded(file)
     records = read_records(file)
     usable = labelled_rows(records, columns)
     rows = draw(usable, seed, count)

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from ohmyvet.evidence.limits import MAX_CHARACTERS
 from ohmyvet.evidence.reading import read_document
 from ohmyvet.messages.documents import Document
 from ohmyvet.messages.reviews import Paper
+from ohmyvet.paths import expanded
 
 MAX_REVIEW_CHARACTERS = 2 * MAX_CHARACTERS
 
@@ -27,19 +28,18 @@ class Papers(NamedTuple):
     documents: tuple[Document, ...]
 
 
-def read_papers(documents: Sequence[Path], facts: Sequence[Path]) -> tuple[Papers, Papers]:
-    """The documents under review, and their facts."""
+def read_papers(
+    documents: Sequence[Path], facts: Sequence[Path], own: Sequence[Path]
+) -> tuple[Papers, Papers]:
+    """The documents under review, and their facts. OhMyVet's `own` files are no folder's facts."""
     if not documents:
         raise OhMyVetError("usage", "Name a document to review.")
     reviewed = _by_place(documents)
     sources: list[Path] = []
-    stems = {(place.parent, place.stem) for place in reviewed}
     for path in facts:
-        is_folder = os.path.isdir(path.expanduser())  # noqa: PTH112 - it never raises
-        found = documents_in(path.expanduser()) if is_folder else [path]
-        # A document among its own facts, or its revision, would vouch for all that it says.
-        if is_folder:
-            found = [file for file in found if _revised_from(_place(file)) not in stems]
+        is_folder = os.path.isdir(expanded(path))  # noqa: PTH112 - it never raises
+        found = _sources_in(path, reviewed, own) if is_folder else [path]
+        # A document among its own facts would vouch for all that it says.
         others = [file for file in found if _place(file) not in reviewed]
         if not others:
             cause = "holds no other files" if is_folder else "is the document under review"
@@ -56,11 +56,23 @@ def is_edited(paper: Paper) -> bool:
         return False
 
 
+def _sources_in(folder: Path, reviewed: Iterable[Path], own: Sequence[Path]) -> list[Path]:
+    """Without what OhMyVet keeps there, or wrote as a revision of a reviewed document."""
+    stems = {(place.parent, place.stem) for place in reviewed}
+    kept = [place for place in map(_place, own) if _place(folder) in place.parents]
+    return [
+        file
+        for file in documents_in(expanded(folder))
+        if _revised_from(place := _place(file)) not in stems
+        and not any(map(place.is_relative_to, kept))
+    ]
+
+
 def _read(files: dict[Path, Path]) -> Papers:
     papers, documents, size = [], [], 0
     for name, place in sorted(_names(files).items()):
         given = str(files[place])
-        document = read_document(files[place].expanduser(), given)
+        document = read_document(expanded(files[place]), given)
         size += len(document.text)
         if size > MAX_REVIEW_CHARACTERS:
             raise OhMyVetError(
@@ -104,7 +116,7 @@ def _by_place(paths: Sequence[Path]) -> dict[Path, Path]:
 def _place(path: Path) -> Path:
     if "\0" in str(path):
         raise OhMyVetError("usage", "A path holds a null character. Check how it was made.")
-    place = os.path.realpath(path.expanduser())
+    place = os.path.realpath(expanded(path))
     if any(text.encode(errors="ignore") != os.fsencode(text) for text in (place, str(path))):
         raise OhMyVetError("usage", f"The path {str(path)!a} is not valid text. Rename it.")
     return Path(place)

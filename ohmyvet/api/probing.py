@@ -22,6 +22,7 @@ from ohmyvet.messages.cases import Case
 from ohmyvet.messages.plans import Plan
 from ohmyvet.messages.probes import Planted, ProbeKey
 from ohmyvet.messages.runs import Run
+from ohmyvet.paths import expanded
 from ohmyvet.store.cases import case_results, get_case
 from ohmyvet.store.database import Database
 from ohmyvet.store.probes import get_key
@@ -52,7 +53,7 @@ def start_probe(
     if count is not None and not 1 <= count <= MAX_COUNT:
         raise OhMyVetError("usage", f"--count takes a number from 1 to {MAX_COUNT:,}.")
     is_fresh = seed is not None or count is not None
-    found = tuple(path.expanduser().resolve() for path in paths)
+    found = tuple(expanded(path).resolve() for path in paths)
     found = found or (shipped("cases", "graded" if is_fresh else "planted"),)
     if len(found) == 1 and is_planting(found[0]) and not is_fresh:
         planting = read_planting(found[0])

@@ -25,7 +25,7 @@ from ohmyvet.messages.plans import Code, Plan
 from ohmyvet.messages.reviews import Paper, Submission
 from ohmyvet.messages.runs import Given, Run
 from ohmyvet.messages.verdicts import Gate
-from ohmyvet.store.database import Database, open_database
+from ohmyvet.store.database import Database, database_files, open_database
 from ohmyvet.store.reviews import save_submission
 from ohmyvet.store.runs import find_run
 from ohmyvet.verdicts.structure import check_structure
@@ -62,7 +62,8 @@ def review(brief: Brief, options: Options, voice: Voice) -> Reviewed:
     """`options.name` names the history. The same review again is free, and is no new round."""
     config = config_for(options, None)
     mode, given = mode_and_given(options, config, None)
-    reviewed, facts = read_papers(brief.documents, brief.facts)
+    own = [*database_files(options.db), *filter(None, (given.config, given.record, given.replay))]
+    reviewed, facts = read_papers(brief.documents, brief.facts, own)
     plan = _plan(brief, config, given)
     with open_database(options.db) as database:
         history = history_name(database, options.name, reviewed.papers, mode)

@@ -8,6 +8,7 @@ from ohmyvet.api.results import Public
 from ohmyvet.config.toml_files import read_toml
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.messages.rules import Registered, Rule
+from ohmyvet.paths import expanded
 from ohmyvet.store.database import Database, open_database
 from ohmyvet.store.rules import register_rule, rule_versions
 
@@ -29,7 +30,7 @@ class RuleVersion(Public):
 
 def add_rule(db: Path, file: Path) -> tuple[RuleVersion, bool]:
     """The rule's newest version, and whether it is new. Neither run need exist yet."""
-    rule = read_toml(file.expanduser(), Rule)
+    rule = read_toml(expanded(file), Rule)
     with open_database(db, create=True) as database:
         registered, is_new = register_rule(database, rule)
     return described(registered), is_new

@@ -21,6 +21,7 @@ from ohmyvet.board.export import export_review, export_run
 from ohmyvet.board.guard import guarded
 from ohmyvet.board.rendering import ASSETS, Page, Site, asset
 from ohmyvet.errors import OhMyVetError
+from ohmyvet.paths import expanded
 from ohmyvet.store.database import Database, open_database
 from ohmyvet.store.runs import get_run
 
@@ -32,7 +33,7 @@ _MOST_DIGITS = 9
 
 def board_app(path: Path, command: Callable[..., str]) -> ASGIApp:
     """`command(*words, database=...)` gives a command line for the user to paste."""
-    views = _Views(path.expanduser().resolve(), command)
+    views = _Views(expanded(path).resolve(), command)
     reads: dict[str, View] = {
         "/": lambda database, query: run_pages.runs_page(database, _number(query, "page") or 1),
         "/run": views.run,

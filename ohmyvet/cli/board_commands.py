@@ -11,6 +11,7 @@ from ohmyvet.cli import exits, flags
 from ohmyvet.cli.terminal import command_line, err, out, print_json
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.messages.runs import Run
+from ohmyvet.paths import expanded
 from ohmyvet.store.database import DEFAULT_PATH, open_database
 
 DEFAULT_PORT = 8642
@@ -51,7 +52,7 @@ def board(
         raise OhMyVetError("usage", "Name one run or review: drop --name, or the other.")
     name = subject or name
     if export:
-        _export(name, export.expanduser(), db, json)
+        _export(name, expanded(export), db, json)
     else:
         _serve(name, port, db, json)
     return exits.DONE

@@ -13,6 +13,7 @@ from ohmyvet.cli.blocks import Block, Paragraph, print_markdown, print_text
 from ohmyvet.cli.json_errors import errors_in
 from ohmyvet.cli.terminal import command_line, out, print_json
 from ohmyvet.errors import OhMyVetError
+from ohmyvet.paths import expanded
 from ohmyvet.store.database import DEFAULT_PATH, open_database
 
 Format = Literal["text", "json", "markdown"]
@@ -36,6 +37,7 @@ def register(app: typer.Typer) -> None:
 
 def score(
     name: flags.RunName = None,
+    named: flags.RunNamed = None,
     draft: Draft = False,
     shape: FormatFlag = "text",
     db: flags.Db = DEFAULT_PATH,
@@ -49,7 +51,7 @@ def score(
     from ohmyvet.cli.score_text import scorecard_blocks
 
     with errors_in(shape, json=json), open_database(db) as database:
-        card = score_run(database, name, draft=draft)
+        card = score_run(database, name or named, draft=draft)
     _print(card, scorecard_blocks(card, database.path), "json" if json else shape)
     return exits.INCOMPLETE if card.run.partial else exits.DONE
 
@@ -119,7 +121,7 @@ def rule_add(
         blocks.append(Paragraph("This version decides now. The older ones stay on record."))
     terminal = out()
     print_text(terminal, blocks)
-    apply = command_line("compare", "--rule", rule.name, database=db.expanduser().resolve())
+    apply = command_line("compare", "--rule", rule.name, database=expanded(db).resolve())
     terminal.say(("To apply it: ", "dim"), apply)
     return exits.DONE
 

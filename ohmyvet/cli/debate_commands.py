@@ -7,8 +7,9 @@ import typer
 
 from ohmyvet.api.options import Options
 from ohmyvet.cli import exits, flags, probation_commands
-from ohmyvet.cli.debate_flags import AttackId, HistoryName, Reason, hand_on
+from ohmyvet.cli.debate_flags import AttackId, HistoryName, Reason, UnusedConfig, hand_on
 from ohmyvet.cli.terminal import err, out, print_json
+from ohmyvet.paths import expanded
 from ohmyvet.store.database import DEFAULT_PATH, open_database
 
 RoundNumber = Annotated[int | None, typer.Option("--round", metavar="N", help="One round.")]
@@ -30,6 +31,7 @@ def register(app: typer.Typer) -> None:
 
 def debate(
     context: typer.Context,
+    _config: UnusedConfig = None,
     name: HistoryName = None,
     db: flags.Db = DEFAULT_PATH,
     json: flags.Json = False,
@@ -174,7 +176,7 @@ def export(
     with open_database(db) as database:
         found = get_history(database, name)
     numbers = range(1, len(found.rounds) + 1) if number is None else [number]
-    paths = [write_round(found, found.hearing(it), folder.expanduser()) for it in numbers]
+    paths = [write_round(found, found.hearing(it), expanded(folder)) for it in numbers]
     files = list(map(str, paths))
     (err() if json else out()).say(f"Wrote {', '.join(files)}.")
     if json:

@@ -10,6 +10,8 @@ HistoryName = Annotated[
     typer.Option("--name", metavar="NAME", help="A history, or its file. Default: the latest."),
 ]
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Kept on record.")]
+UnusedConfig = Annotated[str | None, typer.Option("--config", hidden=True)]
+"""A script may give it to every command."""
 
 
 def hand_on(context: typer.Context) -> bool:

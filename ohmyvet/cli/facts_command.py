@@ -7,6 +7,7 @@ import typer
 
 from ohmyvet.cli import exits, flags
 from ohmyvet.cli.terminal import counted, err, out, print_json
+from ohmyvet.paths import expanded
 
 Argv = Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="Run with no shell.")]
 Out = Annotated[Path, typer.Option("--out", metavar="FILE", help="Appended to.")]
@@ -19,7 +20,7 @@ def facts(argv: Argv, file: Out = Path("facts.md"), json: flags.Json = False) ->
     """
     from ohmyvet.api.facts import capture
 
-    captured = capture(argv, file.expanduser())
+    captured = capture(argv, expanded(file))
     terminal = err() if json else out()
     terminal.say(f"Appended {counted(captured.lines, 'line')} from `{captured.command}` to {file}.")
     if captured.status:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ohmyvet.cli import exits, flags
-from ohmyvet.cli.debate_flags import AttackId, HistoryName, Reason, hand_on
+from ohmyvet.cli.debate_flags import AttackId, HistoryName, Reason, UnusedConfig, hand_on
 from ohmyvet.cli.terminal import out
 from ohmyvet.store.database import DEFAULT_PATH, open_database
 
@@ -18,7 +18,12 @@ def register(app: typer.Typer) -> None:
     app.add_typer(tallying, name="probation")
 
 
-def probation(context: typer.Context, db: flags.Db = DEFAULT_PATH, json: flags.Json = False) -> int:
+def probation(
+    context: typer.Context,
+    _config: UnusedConfig = None,
+    db: flags.Db = DEFAULT_PATH,
+    json: flags.Json = False,
+) -> int:
     """Count the attacks that changed a document, by critic and by dollar.
 
     Example: ohmyvet probation

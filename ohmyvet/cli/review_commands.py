@@ -11,6 +11,7 @@ from ohmyvet.api.summary import Summary
 from ohmyvet.cli import facts_command, flags
 from ohmyvet.cli.json_errors import errors_in
 from ohmyvet.errors import OhMyVetError
+from ohmyvet.paths import expanded
 from ohmyvet.store.database import DEFAULT_PATH
 
 
@@ -121,7 +122,7 @@ def review(
             revise=revise,
             samples=samples,
         )
-        if file := file and file.expanduser():
+        if file := file and expanded(file):
             kept = [Path(it) for it in (rubric, config or "ohmyvet.toml", db) if it]
             check_destination(file, [*documents, *brief.facts, *kept])
         reviewed = reviewing.review(brief, options, ReviewVoice(aside=form != Format.TEXT))

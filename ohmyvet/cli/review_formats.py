@@ -16,6 +16,7 @@ from ohmyvet.cli import blocks, review_text
 from ohmyvet.cli.terminal import Terminal, harmless
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.evidence.listing import one_line
+from ohmyvet.paths import expanded
 
 _SARIF_SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -187,7 +188,7 @@ def _sarif_result(rule: str, level: str, words: str, file: str, line: int) -> di
 
 def _location(file: str, line: int) -> dict[str, Any]:
     """Relative wherever it can be, since that is how a host matches it to a repository."""
-    path = Path(os.path.normpath(Path(file).expanduser().absolute()))
+    path = Path(os.path.normpath(expanded(file).absolute()))
     inside = path.is_relative_to(Path.cwd())
     uri = quote(path.relative_to(Path.cwd()).as_posix()) if inside else path.as_uri()
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}}

@@ -16,6 +16,7 @@ from ohmyvet.config.settings import BUILTIN_CRITICS
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.messages.money import cents_above, dollars, to_microusd
 from ohmyvet.messages.runs import Run
+from ohmyvet.paths import expanded
 
 
 class ReviewVoice(TerminalVoice):
@@ -33,7 +34,7 @@ def check_destination(file: Path, inputs: Sequence[Path]) -> None:
     """Before any money is spent. A report among the facts would be read as one next time."""
     place = Path(os.path.realpath(file))
     for given in inputs:
-        path = Path(os.path.realpath(given.expanduser()))
+        path = Path(os.path.realpath(expanded(given)))
         try:
             is_input = path == place or path in place.parents or path.samefile(place)
         except OSError:

@@ -235,3 +235,9 @@ def test_flags_before_a_subcommand_reach_it(project):
 def test_a_defense_may_begin_with_a_dash(project, text):
     defended = project("debate", "defend", blocker(project), text, "--json")
     assert defended.json["attack"]["debate"][0]["text"] == text
+
+
+@pytest.mark.parametrize("command", ["probation", "debate", "debate list"])
+def test_a_script_may_give_its_configuration_to_every_command(project, command):
+    review(project)
+    assert project(*command.split(), "--config", "ohmyvet.toml").status == 0

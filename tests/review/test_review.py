@@ -121,6 +121,19 @@ def test_a_file_that_may_have_been_meant_as_facts_is_named_as_under_review(proje
     assert "not facts: more.md, plan.md." in review(project, "--facts", "facts.md", "more.md").err
 
 
+def test_a_name_that_begins_with_a_tilde_is_a_file(project):
+    project.write("~draft.md", PLAN)
+    assert project("facts", "--out", "~facts.md", "--", "echo", "seven").status == 0
+    assert review(project, "--facts", "~facts.md", "--out", "~r", document="~draft.md").status == 0
+
+
+def test_the_database_settings_and_cassettes_in_a_folder_are_not_its_facts(project):
+    arguments = "--facts", ".", "--db", "mine.db", "--record", "tapes"
+    review(project, *arguments)
+    again = review(project, *arguments).json
+    assert (again["facts"], again["spent_usd"]) == (["facts.md"], 0)
+
+
 def test_a_reports_folder_is_made(project):
     assert review(project, "--out", "reports/review.json").status == 0
     assert '"pass"' in (project.folder / "reports/review.json").read_text()
