@@ -87,6 +87,7 @@ class Ledger(Generic[Asker]):
     def open(self, message: Open) -> None:
         ceiling: Ceiling[Asker] = Ceiling(self.ceiling_microusd)
         self._accounts[message.case] = _Account(message.position, message.worst_microusd, ceiling)
+        heapq.heappush(self._candidates, (message.position, message.case))
 
     def reuse(self, message: Reuse) -> None:
         ceiling = self._touch(message.case).ceiling
@@ -98,9 +99,7 @@ class Ledger(Generic[Asker]):
         account.ceiling.used_microusd += message.lost_microusd
         wanted = self._markups.to_hold(message.agent, message.quoted_microusd)
         account.ceiling.arrive(message.party, Claim(asker, wanted))
-        if not account.asked:
-            account.asked = True
-            heapq.heappush(self._candidates, (account.position, message.case))
+        account.asked = True
 
     def hold(self, message: Hold, asker: Asker) -> None:
         position = self._accounts[message.key.case].position
@@ -171,11 +170,17 @@ class Ledger(Generic[Asker]):
         """Start what is likely to finish, so that a halted run's money is in whole cases."""
         while self._candidates:
             case = self._candidates[0][1]
-            covered = self._likely_covers(self._accounts[case])
+            if (account := self._accounts.get(case)) is None:
+                heapq.heappop(self._candidates)
+                continue
+            # It is going through its stored replies, and must not lose its turn for that.
+            if not (account.asked or stop):
+                return
+            covered = self._likely_covers(account)
             if not (covered or stop) and self._running:
                 return
             heapq.heappop(self._candidates)
-            account = self._touch(case)
+            self._touch(case)
             if stop or (self._ran_short and not covered):
                 account.refusal = stop or OUT_OF_BUDGET
             else:

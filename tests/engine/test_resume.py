@@ -37,6 +37,14 @@ def test_many_small_budgets_come_to_the_uninterrupted_result_and_bill(project):
     assert project.server.bill_microusd == 2 * bill
 
 
+def test_new_money_goes_to_the_case_that_was_begun_before_any_other(project):
+    project.add_cases(4)
+    project.server.script = lambda request: harsh(request, cost_microusd=10_000)
+    assert project(*RUN, "--budget", 0.05).status == 3
+    assert project(*RUN, "--budget", 0.05).status == 3
+    assert all("patient 0 " in request.user for request in project.server.requests[:8])
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_waits_for_calls_in_flight_and_stores_them(project, number):
     project.add_cases(1)
