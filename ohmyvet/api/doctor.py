@@ -14,7 +14,7 @@ from ohmyvet.config.plans import agent_named
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.messages.models import Model
 from ohmyvet.messages.money import to_usd
-from ohmyvet.providers.health import check_model
+from ohmyvet.providers.health import NO_LISTING, check_model
 from ohmyvet.providers.hosts import Host
 from ohmyvet.store.cassettes import recorded_arms
 from ohmyvet.store.database import open_database
@@ -91,7 +91,9 @@ async def _visit_all(visits: list[tuple[Model, Host, str]]) -> list[Checkup]:
     async def visit(number: int, model: Model, host: Host, place: str) -> None:
         problem = await check_model(host, model)
         found[number] = Checkup(
-            f"model {model.name}", not problem, problem or f"{model.id} at {place}"
+            f"model {model.name}",
+            problem in (None, NO_LISTING),
+            problem or f"{model.id} at {place}",
         )
 
     async with anyio.create_task_group() as group:

@@ -13,11 +13,13 @@ from ohmyvet.providers.hosts import Host, endpoint_of
 from ohmyvet.providers.lenient import dig, list_at, one_line, text_at
 from ohmyvet.providers.outcomes import status_error
 
+NO_LISTING = "the host is up, but lists no models, so only a run can try the key and the model"
+
 _PATIENCE_SECONDS = 15.0
 
 
 async def check_model(host: Host, model: Model) -> str | None:
-    """The first problem found, with how to mend it."""
+    """The first problem found, with how to mend it, or `NO_LISTING`."""
     host = replace(host, timeout_seconds=min(host.timeout_seconds, _PATIENCE_SECONDS))
     try:
         async with Client() as client:
@@ -114,6 +116,8 @@ class _Checkup:
                 f"{self._endpoint.name} has nothing at {path}. "
                 "Check `kind` and `base_url` (most end in /v1).",
             )
+        if received.status in (405, 501):
+            raise OhMyVetError("config", NO_LISTING)
         if received.status != 200:
             errored = status_error(self._endpoint, self._model, received)
             raise OhMyVetError("config", errored.message)

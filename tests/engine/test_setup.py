@@ -5,6 +5,7 @@ import re
 import pytest
 
 from ohmyvet.config.loading import load_config
+from tests import loopback
 
 
 @pytest.mark.parametrize("profile", ["openrouter", "ollama", "offline"])
@@ -49,3 +50,9 @@ def test_doctor_names_a_missing_price_a_missing_program_and_a_damaged_database(p
     project.write("ohmyvet.toml", settings + '[commands.lint]\nargv = ["./gone"]\n')
     project.write(".ohmyvet/ohmyvet.db", "not a database, " * 100)
     assert set(problems(project)) == {"database", "command lint", "model main"}
+
+
+def test_doctor_passes_a_host_that_lists_no_models_and_says_what_is_untried(project):
+    project.server.pages["/api/v1/key"] = loopback.error(501)
+    result = project("doctor")
+    assert (result.status, "lists no models" in result.out) == (0, True)
