@@ -5,6 +5,7 @@ from pathlib import Path
 from ohmyvet.config.loading import Config, shipped
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.evidence.reading import read_document
+from ohmyvet.paths import expanded
 
 RUBRICS = ("plan", "claims")
 
@@ -14,7 +15,7 @@ def rubric_text(given: str | Path | None, config: Config, *, has_facts: bool) ->
     chosen = given or config.settings.review.rubric or ("claims" if has_facts else "plan")
     if chosen in RUBRICS:
         return shipped_rubric(str(chosen))
-    path = Path(given).expanduser() if given else config.locate(str(chosen))
+    path = expanded(given) if given else config.locate(str(chosen))
     try:
         return read_document(path, f"the rubric {chosen}").text.strip()
     except OhMyVetError as error:
