@@ -39,10 +39,10 @@ async def _criticise(paths: Review, desk: Desk, seat: int) -> Critique | Failure
     agent = desk.plan.critics[seat]
     subject, sources = read_snapshot(paths)
     if isinstance(agent, Model):
-        system = critic_instructions(desk.plan)
-        return await desk.ask_model(agent, seat, system, files_text(subject, sources), Critique)
+        system, user = critic_instructions(desk.plan), files_text(desk.plan, subject, sources)
+        return await desk.ask_model(agent, seat, system, user, Critique)
     if isinstance(agent, Command):
-        return await desk.ask_program(agent, seat, paths, files_text(subject, sources))
+        return await desk.ask_program(agent, seat, paths, files_text(desk.plan, subject, sources))
     if agent.name in BUILTIN_CRITICS:
         return builtins.criticise(agent.name, subject, sources)
     return await _call_function(desk.functions.get(agent.name), paths)

@@ -18,7 +18,8 @@ async def elaborator(
     assert isinstance(model, Model)
     async for request in inbox:
         asked = request.message
-        user = f"{files_text(asked.subject, asked.sources)}\n\n{_challenge_text(asked.challenge)}"
+        files = files_text(desk.plan, asked.subject, asked.sources)
+        user = f"{files}\n\n{_challenge_text(asked.challenge)}"
         request.answer(await desk.ask_model(model, 0, desk.plan.prompts.critic, user, Elaboration))
 
 

@@ -21,7 +21,8 @@ async def reviser(
     async for request in inbox:
         asked = request.message
         if isinstance(agent, Model):
-            user = f"{files_text(asked.subject, asked.sources)}\n\n{objections_text(asked.items)}"
+            files = files_text(desk.plan, asked.subject, asked.sources)
+            user = f"{files}\n\n{objections_text(asked.items)}"
             request.answer(await desk.ask_model(agent, 0, desk.plan.prompts.reviser, user, answer))
         else:
             request.answer(answer.model_validate(builtins.revise(asked)))

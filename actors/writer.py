@@ -17,7 +17,7 @@ async def writer(
     async for request in inbox:
         sources = request.message.sources
         if isinstance(agent, Model):
-            system, user = desk.plan.prompts.writer, files_text((), sources)
+            system, user = desk.plan.prompts.writer, files_text(desk.plan, (), sources)
             request.answer(await desk.ask_model(agent, seat, system, user, Draft))
         else:
             request.answer(builtins.write(sources))

@@ -29,12 +29,11 @@ def critic_instructions(plan: Plan) -> str:
     return f"{plan.rubric}\n\n{plan.prompts.critic}" if plan.rubric else plan.prompts.critic
 
 
-def files_text(subject: Sequence[Document], sources: Sequence[Document]) -> str:
-    """Sources come first, so that the text under review is the last thing a model reads."""
-    return "\n\n".join(
-        [fenced(f"sources/{document.name}", document.text) for document in sources]
-        + [fenced(f"review/{document.name}", document.text) for document in subject]
-    )
+def files_text(plan: Plan, subject: Sequence[Document], sources: Sequence[Document]) -> str:
+    """Small models take the first file for the one to quote: a document, or a case's record."""
+    reviewed = [fenced(f"review/{document.name}", document.text) for document in subject]
+    facts = [fenced(f"sources/{document.name}", document.text) for document in sources]
+    return "\n\n".join(reviewed + facts if plan.rubric else facts + reviewed)
 
 
 def objections_text(items: Sequence[Item]) -> str:
