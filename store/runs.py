@@ -27,8 +27,15 @@ def find_run(database: Database, name: str) -> Run | None:
 
 
 def get_run(database: Database, name: str) -> Run:
+    """A review's `--name` names its history, and stands here for that history's latest run."""
     if run := find_run(database, name):
         return run
+    for (reviewed,) in database.rows(
+        "SELECT name FROM submissions JOIN runs ON name = submissions.run"
+        " WHERE json_extract(submission, '$.history') = ? ORDER BY updated_at DESC LIMIT 1",
+        name,
+    ):
+        return get_run(database, reviewed)
     latest = ", ".join(run_names(database)[:5])
     known = f"The latest are: {latest}." if latest else "It has no runs: check --db."
     raise OhMyVetError("unknown_run", f"There is no run named {name} in {database.path}. {known}")

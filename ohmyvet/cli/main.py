@@ -22,8 +22,9 @@ from ohmyvet.cli import (
     run_commands,
     setup_commands,
 )
-from ohmyvet.cli.terminal import err, print_json
+from ohmyvet.cli.terminal import err, out, print_json
 from ohmyvet.errors import OhMyVetError
+from ohmyvet.version import VERSION
 
 # Calls in flight hold many objects and leave few cycles, so frequent collections find nothing.
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
@@ -62,6 +63,9 @@ def main_run() -> None:
 
 def invoke(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
+    if list(arguments) == ["--version"]:
+        out().say(f"ohmyvet {VERSION}")
+        return exits.DONE
     status = exits.BAD_INPUT
     try:
         _check(arguments)

@@ -14,7 +14,7 @@ from ohmyvet.cli.terminal import Terminal, command_line, err, out, print_json
 from ohmyvet.cli.voice import TerminalVoice
 from ohmyvet.store.database import DEFAULT_PATH
 
-REHEARSAL_BUDGET = "0.06"
+REHEARSAL_BUDGET = "0.08"
 """Enough for over half of the shipped recordings: the first command halts, the second finishes."""
 
 

@@ -150,7 +150,7 @@ def _state_words(summary: Summary) -> str:
     if summary.halt_reason == "credit":
         return "Halted, out of credit"
     if summary.halt_reason == "budget":
-        return "Halted, as the budget does not cover the next call"
+        return "Halted, out of budget"
     return summary.run.state.capitalize()
 
 

@@ -118,3 +118,14 @@ def test_on_a_terminal_it_asks_before_spending_and_shows_a_live_table(project, m
     assert "Go on, with a budget of" in text
     assert re.search(r"c00 +critics, round 1 +\$0\.00\d+ of \$0\.50 +● ● ●", text)
     assert re.search(r"spent \$[\d.]+ +held \$0\.0\d+ +left", text)
+
+
+def test_the_version_is_printed(project):
+    assert re.fullmatch(r"ohmyvet \d+\.\d+\.\d+\n", project("--version").out)
+
+
+def test_a_halted_review_is_found_and_resumed_by_its_name(project):
+    project.write("plan.md", "We will move the backup on Friday.")
+    assert project("review", "plan.md", "--name", "p", "--budget", 0).status == 3
+    assert project("status", "p", "--json").json["state"] == "halted"
+    assert project("resume", "p", "--budget", 1, "--json").json["verdict"] == "pass"

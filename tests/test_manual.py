@@ -1,0 +1,91 @@
+"""The manual's commands, code and links work as written."""
+
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from ohmyvet.actors import playback_vendor
+from ohmyvet.config.loading import load_config
+from tests.project import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+KEYLESS = ("README.md", "recordings.md")
+# These serve until they are stopped, call a real Ollama, or read data that does not ship.
+NOT_RUN = re.compile(r"board(?!.*--export)|--record |summedits|medec")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def commands(page):
+    """Each command's arguments, and the exit status that its comment promises, if it does."""
+    for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+        program, *arguments = shlex.split(line, comments=True) or [""]
+        name = program.removeprefix("bin/")
+        if name in ("ohmyvet", "ohmyvet-run") and not NOT_RUN.search(line):
+            promised = re.search(r"#.*exits? (\d+)", line)
+            yield ["run"] * (name == "ohmyvet-run") + arguments, promised and int(promised[1])
+
+
+@pytest.fixture
+def desk(project, monkeypatch):
+    """The files that the manual speaks of."""
+    monkeypatch.setattr(playback_vendor, "pace_seconds", lambda _: 0)
+    for name in ("cases/review/plan.md", "cases/review/facts.md"):
+        shutil.copy(ROOT / name, project.folder)
+    return project
+
+
+@pytest.mark.parametrize("name", KEYLESS)
+def test_the_keyless_commands_work_in_a_clone(desk, name):
+    (desk.folder / "ohmyvet.toml").unlink()
+    for folder in ("cases", "cassettes"):
+        (desk.folder / folder).symlink_to(ROOT / folder)
+    shutil.copy(next(ROOT.glob("cases/graded/11-dog/*.pdf")), desk.folder / "my-report.pdf")
+    [page] = [page for page in PAGES if page.name == name]
+    tried = list(commands(page))
+    assert len(tried) > 3
+    for arguments, promised in tried:
+        result = desk(*arguments)
+        assert result.status == (promised or 0), (arguments, result.out, result.err)
+
+
+@pytest.mark.parametrize("name", ["money.md", "measuring.md", "probe.md", "review.md", "board.md"])
+def test_the_other_commands_are_accepted_with_a_provider_of_our_own(desk, name):
+    arms = (ROOT / "ohmyvet/config/profiles/openrouter.toml").read_text()
+    desk.configure(arms=arms[arms.index("[arms.baseline]") :])
+    desk.add_cases(2)
+    shutil.copytree(ROOT / "cases/graded/01-dog", desk.folder / "my-cases/01-dog")
+    desk.write(
+        "rows.csv", "claim,passage,label\nIt is red.,It is red.,ok\nIt is.,It is not.,refuted"
+    )
+    desk.write("rule.toml", blocks(ROOT / "docs/measuring.md", "toml")[0])
+    desk.write("notes.txt", "The backup takes 95 minutes.\n")
+    git = "git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"
+    for words in (["init"], ["add", "notes.txt"], ["commit", "--no-gpg-sign", "-m", "Notes"]):
+        subprocess.run([*git, *words], check=True, capture_output=True)
+    desk("run", "cases", "--name", "first-try", "--budget", 1)
+    tried = list(commands(ROOT / "docs" / name))
+    assert tried
+    for arguments, _ in tried:
+        result = desk(*arguments)
+        assert result.status in (0, 1, 3), (arguments, result.out, result.err)
+
+
+def test_the_configuration_example_is_valid(project):
+    project.write("ohmyvet.toml", blocks(ROOT / "docs/configuration.md", "toml")[0])
+    assert load_config().settings.arms["critics"].reviser == "main"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", it).replace(" ", "-") for it in headings]
