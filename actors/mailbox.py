@@ -1,5 +1,6 @@
 """How actors are addressed: a bounded stream each, and room for a reply in every request."""
 
+import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
@@ -19,17 +20,16 @@ CAPACITY = 1024
 class Envelope(Generic[M, R]):
     """A request, with room for its one reply."""
 
-    __slots__ = ("answered", "message", "reply")
-    reply: R
+    __slots__ = ("message", "reply")
 
     def __init__(self, message: M) -> None:
         self.message = message
-        self.answered = anyio.Event()
+        self.reply: asyncio.Future[R] = asyncio.Future()
 
     def answer(self, reply: R) -> None:
         """Never waits. The asker may have left."""
-        self.reply = reply
-        self.answered.set()
+        if not self.reply.cancelled():
+            self.reply.set_result(reply)
 
 
 Actor = Callable[[Inbox[Envelope[M, R]]], Coroutine[Any, Any, None]]
@@ -46,8 +46,7 @@ async def tell(address: Address[M], message: M) -> None:
 async def ask(address: Address[Envelope[M, R]], message: M) -> R:
     envelope: Envelope[M, R] = Envelope(message)
     await tell(address, envelope)
-    await envelope.answered.wait()
-    return envelope.reply
+    return await envelope.reply
 
 
 async def ask_fresh(actors: Sequence[Actor[M, R]], message: M) -> list[R]:
@@ -59,7 +58,7 @@ async def ask_fresh(actors: Sequence[Actor[M, R]], message: M) -> list[R]:
         async with anyio.create_task_group() as group:
             for actor, envelope in zip(actors, envelopes, strict=True):
                 group.start_soon(_serve_once, actor, envelope)
-    return [envelope.reply for envelope in envelopes]
+    return [envelope.reply.result() for envelope in envelopes]
 
 
 async def _serve_once(actor: Actor[M, R], envelope: Envelope[M, R]) -> None:

@@ -83,8 +83,8 @@ def _write(folder: Path, documents: Sequence[Document]) -> tuple[Path, ...]:
         name = _file_name(document.name)
         while name.casefold() in written:
             name = f"_{name}"
-        written[name.casefold()] = folder / name
-        with open(folder / name, "wb", opener=_read_only) as file:
+        path = written[name.casefold()] = folder / name
+        with open(path, "wb", opener=_read_only) as file:
             file.write(document.text.encode())
     return tuple(written.values())
 
@@ -94,9 +94,9 @@ def _empty(root: Path, paths: Review) -> bool:
     with suppress(OSError):
         for file in paths.review + paths.sources:
             file.unlink()
-        folders = list(root.iterdir())
+        folders = list(os.scandir(root))
         return sorted(folder.name for folder in folders) == ["review", "sources"] and not any(
-            folder.is_symlink() or any(folder.iterdir()) for folder in folders
+            folder.is_symlink() or list(os.scandir(folder)) for folder in folders
         )
     return False
 

@@ -1,8 +1,9 @@
 """One execution of one case: the calls that it has used, and where it has got to."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
-from ohmyvet.messages.calls import CallKey, CallUse, Failure, Outcome, Reply
+from ohmyvet.messages.calls import CallKey, CallUse, Failure, Outcome, Reply, Stop
 from ohmyvet.messages.plans import Role
 from ohmyvet.messages.runs import Progress, SeatState
 
@@ -41,19 +42,16 @@ class Tab:
             self.seats[seat] = state
 
     def enter(self, key: CallKey, agent: str, outcome: Outcome, wasted_microusd: int) -> None:
-        facts: dict[str, object]
-        if isinstance(outcome, Reply):
-            facts = outcome.model_dump(exclude={"raw"})
-        elif isinstance(outcome, Failure):
-            facts = {"failure": outcome.message}
-        elif outcome.reason == "ceiling":
-            facts = {"capped": outcome.message}
-        elif wasted_microusd:
-            facts = {}
-        else:
-            return
-        known = {"key": key, "agent": agent, "wasted_microusd": wasted_microusd}
-        self._calls.append(CallUse.model_validate(known | facts))
+        use = partial(CallUse, key=key, agent=agent, wasted_microusd=wasted_microusd)
+        match outcome:
+            case Reply(cost_microusd=cost, started_at=started_at, seconds=seconds):
+                self._calls.append(use(cost_microusd=cost, started_at=started_at, seconds=seconds))
+            case Failure():
+                self._calls.append(use(failure=outcome.message))
+            case Stop(reason="ceiling"):
+                self._calls.append(use(capped=outcome.message))
+            case Stop() if wasted_microusd:
+                self._calls.append(use())
 
     @property
     def calls(self) -> tuple[CallUse, ...]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, wraps
 from signal import SIGKILL
 from statistics import median
 
@@ -25,7 +25,7 @@ _CASE_MICROUSD = 20_000
 
 @dataclass(frozen=True)
 class Sizes:
-    starts: int = 3
+    repeats: int = 3
     cpu_cases: int = 400
     cpu_in_flight: int = 64
     wall_cases: int = 512
@@ -41,12 +41,26 @@ class Sizes:
 
 QUICK = Sizes(1, 40, 16, 16, 16, 12, 8, 100, 50, 500, 100_000, 20)
 
+Experiment = Callable[[Track, Contestant, Sizes], Figures]
+
 
 def start(track: Track, who: Contestant, sizes: Sizes) -> Figures:
     trials = _single_cases(track, who, sizes)
     return {measures.START: median(trial.sales[0].arrived - trial.started for trial in trials)}
 
 
+def _median_of_repeats(experiment: Experiment) -> Experiment:
+    """For figures that swing by a fifth from one run to the next."""
+
+    @wraps(experiment)
+    def repeated(track: Track, who: Contestant, sizes: Sizes) -> Figures:
+        runs = [experiment(track, who, sizes) for _ in range(sizes.repeats)]
+        return {measure: median(run[measure] for run in runs) for measure in runs[0]}
+
+    return repeated
+
+
+@_median_of_repeats
 def cpu(track: Track, who: Contestant, sizes: Sizes) -> Figures:
     fixed = median(trial.cpu_seconds for trial in _single_cases(track, who, sizes))
     trial = track.heat(who, sizes.cpu_cases, sizes.cpu_in_flight).complete(_AT_ONCE)
@@ -57,6 +71,7 @@ def cpu(track: Track, who: Contestant, sizes: Sizes) -> Figures:
     }
 
 
+@_median_of_repeats
 def wall(track: Track, who: Contestant, sizes: Sizes) -> Figures:
     heat = track.heat(who, sizes.wall_cases, sizes.wall_in_flight)
     trial = heat.complete(dict.fromkeys(MODELS, _SLOW_SECONDS))
@@ -136,7 +151,7 @@ def verify(track: Track, who: Contestant, sizes: Sizes) -> Figures:
 
 @cache
 def _single_cases(track: Track, who: Contestant, sizes: Sizes) -> list[Trial]:
-    return [track.heat(who, 1, len(CRITICS)).complete(_AT_ONCE) for _ in range(sizes.starts)]
+    return [track.heat(who, 1, len(CRITICS)).complete(_AT_ONCE) for _ in range(sizes.repeats)]
 
 
 def _bought_again(heat: Heat, first: Trial) -> Counter[tuple[int, str]]:
@@ -155,7 +170,7 @@ def _idle_seconds(heat: Heat, command: str) -> float:
 
 @dataclass(frozen=True)
 class Part:
-    measure: Callable[[Track, Contestant, Sizes], Figures]
+    measure: Experiment
     admits: Callable[[Contestant], bool]
 
 

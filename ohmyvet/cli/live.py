@@ -25,6 +25,8 @@ _SEATS: dict[SeatState, tuple[str, str]] = {
     "failed": ("✗", "red"),
 }
 _STAGES = {"writer": "writing", "critic": "critics", "reviser": "revising"}
+_HEADINGS = ("case", "stage", "cost", "critics, or result")
+_STEADY_STAGE_WIDTH = len("revising, round 1")
 _LINES_AROUND_THE_TABLE = 8
 _MOST_CASES_NARRATED = 16
 
@@ -79,44 +81,47 @@ def _warn(live: Live, warned: set[str], terminal: Terminal) -> None:
 
 
 def _picture(watcher: Watcher, width: int, height: int) -> RenderableType:
-    from rich.table import Column, Table
-
     live = watcher.live
     room = max(3, height - _LINES_AROUND_THE_TABLE)
     begun = [case for case in watcher.under_way if case.in_flight or case.cost_microusd]
     under_way = {case.case for case in begun}
     ended = [line for line in reversed(watcher.recent) if line.id not in under_way]
     running = begun[: room - min(len(ended), room // 4)]
-    table = Table(
-        Column("case", no_wrap=True, max_width=max(12, width // 4)),
-        Column("stage", no_wrap=True, min_width=17),
-        Column("cost", no_wrap=True, min_width=len(_cost(1234, live))),
-        Column("critics, or result", no_wrap=True, ratio=1),
-        box=None,
-        expand=True,
-        pad_edge=False,
-        header_style="dim",
-    )
-    for case in running:
-        seats = styled(*((f"{_SEATS[seat][0]} ", _SEATS[seat][1]) for seat in case.seats))
-        stage = styled(_stage(case) if case.in_flight else ("waiting", "dim"))
-        table.add_row(styled(case.case), stage, _cost(case.cost_microusd, live), seats)
-    for line in ended[: room - len(running)]:
-        table.add_row(*_ended_row(line, live))
+    rows = [[styled((heading, "dim")) for heading in _HEADINGS]]
+    rows += [_running_row(case, live) for case in running]
+    rows += [_ended_row(line, live) for line in ended[: room - len(running)]]
     tally = (
         f"{_tally(watcher)}; {len(begun)} under way; {counted(live.in_flight, 'call')} in flight"
     )
     money = (_bar(live, min(width, 78)), _money(watcher)) if _costs_money(watcher) else ()
-    return Group(*money, styled((tally, "dim")), Text(), table)
+    return Group(*money, styled((tally, "dim")), Text(), _table(rows, width))
+
+
+def _table(rows: list[list[Text]], width: int) -> Text:
+    """One line a row. Rich's own table would take a twentieth of a busy run's CPU."""
+    columns = zip(*rows, strict=True)
+    case, stage, cost, _ = (max(cell.cell_len for cell in column) for column in columns)
+    widths = min(case, max(12, width // 4)), max(stage, _STEADY_STAGE_WIDTH), cost
+    for *cells, _ in rows:
+        for cell, room in zip(cells, widths, strict=True):
+            cell.truncate(room, overflow="ellipsis", pad=True)
+    return Text("\n", no_wrap=True, overflow="ellipsis").join(map(Text("  ").join, rows))
 
 
 def _costs_money(watcher: Watcher) -> bool:
     return watcher.live.spent_microusd > 0 or any(rate.worst.base for rate in watcher.run.rates)
 
 
-def _ended_row(line: CaseLine, live: Live) -> tuple[Text, Text, str, Text]:
+def _running_row(case: Progress, live: Live) -> list[Text]:
+    stage = styled(_stage(case) if case.in_flight else ("waiting", "dim"))
+    seats = styled(*((f"{_SEATS[seat][0]} ", _SEATS[seat][1]) for seat in case.seats))
+    return [styled(case.case), stage, Text(_cost(case.cost_microusd, live)), seats]
+
+
+def _ended_row(line: CaseLine, live: Live) -> list[Text]:
     state = styled((line.state, STATE_STYLES[line.state]))
-    return styled(line.id), state, _cost(line.cost_microusd, live), styled((line.headline, "dim"))
+    cost = Text(_cost(line.cost_microusd, live))
+    return [styled(line.id), state, cost, styled((line.headline, "dim"))]
 
 
 def _bar(live: Live, width: int) -> Text:

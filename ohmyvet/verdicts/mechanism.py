@@ -26,6 +26,7 @@ _EMPTY_WORDS = frozenset(
 )
 _NEGATIONS = frozenset(("no", "not", "isn", "doesn", "don", "won", "wouldn", "cannot"))
 _VAGUE_ALONE = _NEGATIONS | {"work", "works"}
+_WORDLIKE = re.compile(r"[^\W_]|^[<>]")
 
 
 def gives_mechanism(mechanism: str, quote: str) -> bool:
@@ -37,5 +38,6 @@ def gives_mechanism(mechanism: str, quote: str) -> bool:
 
 
 def _telling_words(text: str) -> list[str]:
-    words = (token for token in tokens(text) if token[0] in "<>" or any(map(str.isalnum, token)))
-    return [word for word in words if word not in _EMPTY_WORDS]
+    return [
+        token for token in tokens(text) if token not in _EMPTY_WORDS and _WORDLIKE.search(token)
+    ]

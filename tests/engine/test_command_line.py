@@ -6,6 +6,7 @@ import re
 
 import pytest
 import typer
+from rich.cells import cell_len
 
 from ohmyvet.cli.main import app
 from ohmyvet.config.access import access_to
@@ -118,6 +119,20 @@ def test_on_a_terminal_it_asks_before_spending_and_shows_a_live_table(project, m
     assert "Go on, with a budget of" in text
     assert re.search(r"c00 +critics, round 1 +\$0\.00\d+ of \$0\.50 +● ● ●", text)
     assert re.search(r"spent \$[\d.]+ +held \$0\.0\d+ +left", text)
+
+
+def test_the_live_table_keeps_its_columns_whatever_a_case_is_called(project, monkeypatch):
+    project.add_cases(2)
+    short, long = sorted((project.folder / "cases").iterdir())
+    long.rename(long.with_stem("猫" * 30))
+    project.server.script = lambda request: loopback.sensible(request, delay=0.6)
+    for name, value in {"TERM": "xterm", "COLUMNS": "64", "FORCE_COLOR": "1"}.items():
+        monkeypatch.setenv(name, value)
+    text = re.sub(r"\x1b\[[\d;?]*\w", "", project("run", "cases", "--budget", 1).out)
+    rows = [line for line in text.splitlines() if "critics, round 1" in line]
+    assert {row.split()[0] for row in rows} == {short.stem, "猫" * 7}
+    assert {cell_len(row.partition("critics")[0]) for row in rows} == {18}
+    assert max(map(cell_len, rows)) <= 64
 
 
 def test_the_version_is_printed(project):
