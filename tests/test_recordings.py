@@ -1,5 +1,6 @@
 """The shipped cassettes replay, and say what the manual says of them."""
 
+import re
 import shlex
 
 import pytest
@@ -43,3 +44,12 @@ def test_the_review_replays(project):
     result = project("review", plan, "--facts", facts, *REPLAY, "--json").json
     assert [critic["state"] for critic in result["critics"]] == ["ok"] * 4
     assert (result["verdict"], result["spent_usd"]) == ("block", 0)
+
+
+def test_the_probe_replays_as_published(project):
+    result = project("probe", *REPLAY, "--json").json
+    assert (result["verdict"], result["spent_usd"]) == ("under_floor", 0)
+    page = (ROOT / "docs/recordings.md").read_text()
+    published = re.findall(r"\| (\d+) of 12 \| (\d\.\d\d) ", page)
+    measured = [*result["critics"][:3], result["panel"]]
+    assert published == [(str(row["caught"]), f"{row['recall']:.2f}") for row in measured]
