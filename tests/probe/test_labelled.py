@@ -138,7 +138,7 @@ def test_the_gate_and_the_free_checks_are_measured_apart(project):
         assert (measured["bad_flagged"], measured["good_passed"]) == (4, 4)
         assert (measured["balanced_accuracy"], measured["groups"]) == (0.75, 4)
     assert {tuple(it.files) for it in project.server.requests} == {
-        ("sources/source.txt", "review/text.txt")
+        ("review/text.txt", "sources/source.txt")
     }
 
 
