@@ -101,6 +101,10 @@ def test_a_models_words_cannot_restyle_the_terminal(project):
     assert not re.search("[\x1b\x9b\u202e]", shown)
 
 
+def without_escapes(screen):
+    return re.sub(r"\x1b\[[\d;?]*\w", "", screen)
+
+
 def test_on_a_terminal_it_asks_before_spending_and_shows_a_live_table(project, monkeypatch):
     project.add_cases(2)
     project.server.script = lambda request: loopback.sensible(request, delay=0.6)
@@ -115,7 +119,7 @@ def test_on_a_terminal_it_asks_before_spending_and_shows_a_live_table(project, m
         screen += os.read(ours, 65536)
     assert process.wait() == 0
     os.close(ours)
-    text = re.sub(r"\x1b\[[\d;?]*\w", "", screen.decode())
+    text = without_escapes(screen.decode())
     assert "Go on, with a budget of" in text
     assert re.search(r"c00 +critics, round 1 +\$0\.00\d+ of \$0\.50 +● ● ●", text)
     assert re.search(r"spent \$[\d.]+ +held \$0\.0\d+ +left", text)
@@ -128,7 +132,7 @@ def test_the_live_table_keeps_its_columns_whatever_a_case_is_called(project, mon
     project.server.script = lambda request: loopback.sensible(request, delay=0.6)
     for name, value in {"TERM": "xterm", "COLUMNS": "64", "FORCE_COLOR": "1"}.items():
         monkeypatch.setenv(name, value)
-    text = re.sub(r"\x1b\[[\d;?]*\w", "", project("run", "cases", "--budget", 1).out)
+    text = without_escapes(project("run", "cases", "--budget", 1).out)
     rows = [line for line in text.splitlines() if "critics, round 1" in line]
     assert {row.split()[0] for row in rows} == {short.stem, "猫" * 7}
     assert {cell_len(row.partition("critics")[0]) for row in rows} == {18}
