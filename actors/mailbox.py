@@ -84,7 +84,11 @@ async def serve(inbox: Inbox[Request[M, R]], handle: Callable[[M], Awaitable[R]]
 
 
 def drain(first: M, inbox: Inbox[M]) -> list[M]:
-    """Return the message in hand, with all that are waiting behind it."""
+    """Return the message in hand, with all that are waiting behind it.
+
+    Each `receive` takes a turn of the event loop. An actor that took one message a turn would
+    spread the calls out, so that few of them shared a commit.
+    """
     messages = [first]
     with suppress(anyio.WouldBlock, anyio.EndOfStream):
         while True:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 import anyio
+from anyio.abc import TaskGroup
 
 from ohmyvet.actors.backends.base import Backend
 from ohmyvet.actors.backends.retry import Retries
@@ -13,7 +14,7 @@ from ohmyvet.actors.backends.slots import Slots
 from ohmyvet.actors.budget.actor import Holding, Mail, Reserving, Settling
 from ohmyvet.actors.budget.caps import LEAST_CAP_TOKENS, CapWatch, capped_at, largest_fitting
 from ohmyvet.actors.halt import OUT_OF_BUDGET, HaltSignal
-from ohmyvet.actors.mailbox import Address, Inbox, Request, tell
+from ohmyvet.actors.mailbox import Address, Inbox, Request, drain, tell
 from ohmyvet.errors import OhMyVetError
 from ohmyvet.messages.calls import (
     CallKey,
@@ -104,17 +105,21 @@ class PaidStep:
         """Answer from the archive at once, and start a task for each purchase."""
         with inbox:
             async with anyio.create_task_group() as purchases:
-                async for mail in inbox:
-                    match mail:
-                        case Obtaining():
-                            if purchase := await self._look_up(mail):
-                                purchases.start_soon(self._buy, mail, purchase)
-                        case Finish():
-                            await self._finish(mail)
-                        case ListingStored():
-                            mail.answer(self._first_tries(mail.message))
-                        case ListingWaits():
-                            mail.answer(self._waits())
+                async for first in inbox:
+                    for mail in drain(first, inbox):
+                        await self._take(mail, purchases)
+
+    async def _take(self, mail: PaidMail, purchases: TaskGroup) -> None:
+        match mail:
+            case Obtaining():
+                if purchase := await self._look_up(mail):
+                    purchases.start_soon(self._buy, mail, purchase)
+            case Finish():
+                await self._finish(mail)
+            case ListingStored():
+                mail.answer(self._first_tries(mail.message))
+            case ListingWaits():
+                mail.answer(self._waits())
 
     def _waits(self) -> Waits:
         backends = self.backends.values()

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import assert_never
 
-from ohmyvet.actors.mailbox import Inbox, Request
+from ohmyvet.actors.mailbox import Inbox, Request, drain
 from ohmyvet.evidence.quotes import Finder
 from ohmyvet.messages.answers import Critique
 from ohmyvet.messages.cases import Round, Work
@@ -35,20 +35,23 @@ async def verifier(inbox: Inbox[Verifying], task: Task, plan: Plan, cases_at_onc
     # A case's sources are searched for the draft, the panel and the revision, and indexed once.
     finder_of = lru_cache(maxsize=2 * cases_at_once)(Finder)
     with inbox:
-        async for request in inbox:
-            sources = finder_of(request.message.case.sources)
-            match request:
-                case VerifyingDrafts():
-                    request.answer(task.verify_drafts(request.message.drafts, sources))
-                case VerifyingPanel():
-                    panel = _with_checks(request.message, task, plan)
-                    seats, decision = task.verify_panel(panel, sources, plan.gate)
-                    number = len(panel.earlier) + 1
-                    request.answer(Round(number=number, seats=seats, decision=decision))
-                case VerifyingRevision():
-                    request.answer(task.verify_revision(request.message, sources, plan.gate))
-                case _:
-                    assert_never(request)
+        async for first in inbox:
+            for request in drain(first, inbox):
+                _answer(request, finder_of(request.message.case.sources), task, plan)
+
+
+def _answer(request: Verifying, sources: Finder, task: Task, plan: Plan) -> None:
+    match request:
+        case VerifyingDrafts():
+            request.answer(task.verify_drafts(request.message.drafts, sources))
+        case VerifyingPanel():
+            panel = _with_checks(request.message, task, plan)
+            seats, decision = task.verify_panel(panel, sources, plan.gate)
+            request.answer(Round(number=len(panel.earlier) + 1, seats=seats, decision=decision))
+        case VerifyingRevision():
+            request.answer(task.verify_revision(request.message, sources, plan.gate))
+        case _:
+            assert_never(request)
 
 
 def _with_checks(panel: VerifyPanel, task: Task, plan: Plan) -> VerifyPanel:
