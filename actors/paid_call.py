@@ -182,7 +182,7 @@ class PaidStep:
             return None if self.recording and is_outdated else call
         match [it for it in found if all(it != use.key for use in asked.used)]:
             case [only]:
-                return call.model_copy(update={"key": only})
+                return call._replace(key=only)
             case _:
                 return None if self.recording else call
 
@@ -225,7 +225,7 @@ class PaidStep:
         return Quote(full, self._worst(call, capped_at(call.model, LEAST_CAP_TOKENS)))
 
     def _worst(self, call: Call, model: Model) -> int:
-        worst = self.backends[call.agent].quote(call.model_copy(update={"model": model}))
+        worst = self.backends[call.agent].quote(call._replace(model=model))
         assert isinstance(worst, int)
         return worst
 
@@ -308,7 +308,7 @@ class PaidStep:
     def _within(self, call: Call, room_microusd: int) -> Call:
         assert call.model
         model = largest_fitting(call.model, room_microusd, lambda it: self._worst(call, it))
-        return call.model_copy(update={"model": model})
+        return call._replace(model=model)
 
     async def _cut_short(self, sent: Call, *, by_budget: bool) -> Stop:
         """Halt the run or cap the case, whichever one's limit had a reply cut off."""

@@ -220,13 +220,15 @@ class Pipeline:
         self._step = role, number
         last = self._rounds[-1].seats if self._rounds else ()
         panel: list[SeatState] = ["failed" if seat.failure else "ok" for seat in last]
+        if role == "critic":
+            panel = ["waiting" for _ in agents]
         expect = Expect(
             command=team.command,
             case=self.case.id,
             role=role,
             round=number,
             paying=sum(not isinstance(agent, Code) for agent in agents),
-            panel=("waiting",) * len(agents) if role == "critic" else tuple(panel),
+            panel=tuple(panel),
         )
         await tell(team.budget, expect)
         stored: frozenset[tuple[int, str]] = frozenset()

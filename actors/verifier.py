@@ -63,4 +63,4 @@ def _with_checks(panel: VerifyPanel, task: Task, plan: Plan) -> VerifyPanel:
             critique = run(panel.subject, panel.case.sources)
             checked.append(Heard(seat=seat, name=agent.name, standing=standing, critique=critique))
     heard = sorted((*panel.heard, *checked), key=lambda it: it.seat)
-    return panel.model_copy(update={"heard": tuple(heard)}) if checked else panel
+    return panel._replace(heard=tuple(heard)) if checked else panel

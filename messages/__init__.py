@@ -1,1 +1,1 @@
-"""Frozen models: all that actors say to each other."""
+"""Immutable values: all that actors say to each other."""

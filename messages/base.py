@@ -1,4 +1,8 @@
-"""The base of every message."""
+"""The base of every message that is stored, or that holds what a user or a model wrote.
+
+A message that only passes between actors is a named tuple. It is as immutable, has nothing to be
+validated, and is several times cheaper to make.
+"""
 
 from pydantic import BaseModel, ConfigDict
 

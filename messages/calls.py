@@ -1,7 +1,7 @@
 """One paid call: what names it, and what it comes to."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ohmyvet.messages.base import Message
 from ohmyvet.messages.plans import Role
@@ -40,7 +40,7 @@ class CallKey(Message):
         return [self.model_copy(update={"digest": digest}) for digest in sorted(digests)]
 
 
-class PanelStep(Message):
+class PanelStep(NamedTuple):
     """One round of one case's critics."""
 
     sample: int
@@ -95,7 +95,7 @@ class Stop(Message):
 Outcome = Reply | Failure | Stop
 
 
-class Recalled(Message):
+class Recalled(NamedTuple):
     """What is already known of a call, with what this run lost on earlier attempts at it."""
 
     outcome: Outcome | None = None

@@ -2,8 +2,6 @@
 
 from typing import Any, Literal, NamedTuple
 
-from pydantic import InstanceOf
-
 from ohmyvet.messages.answers import Shape
 from ohmyvet.messages.base import Message
 
@@ -28,10 +26,10 @@ class Model(Message):
     """Merged into the request body, for reasoning controls and the like. Null removes a field."""
 
 
-class Prompt(Message):
+class Prompt(NamedTuple):
     system: str
     user: str
-    answer: InstanceOf[Shape[Any]]
+    answer: Shape[Any]
     seed: int
 
 
@@ -60,7 +58,7 @@ class Sent(NamedTuple):
         return self.frame.replace(b"\0", self.prompt).decode(errors="replace")
 
 
-class Answered(Message):
+class Answered(NamedTuple):
     """A reply to keep, readable or not: it was paid for."""
 
     raw: str
@@ -80,14 +78,14 @@ setup: no request to this model can work (a wrong key, an unknown model, a dead 
 """
 
 
-class RateLimit(Message):
+class RateLimit(NamedTuple):
     """What a refusal shows of a rate limit. Whatever it does not say is None."""
 
     requests: int | None = None
     resets_in_seconds: float | None = None
 
 
-class Errored(Message):
+class Errored(NamedTuple):
     fault: Fault
     message: str
     cost_microusd: int | None = 0

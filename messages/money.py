@@ -1,9 +1,8 @@
-"""What the budget actor is told. Amounts are millionths of a dollar."""
+"""What the budget actor is told, for the books of a command. Amounts are millionths of a dollar."""
 
 from decimal import ROUND_FLOOR, Decimal
 from typing import NamedTuple
 
-from ohmyvet.messages.base import Message
 from ohmyvet.messages.calls import CallKey
 from ohmyvet.messages.models import Answered, Errored
 from ohmyvet.messages.plans import Role
@@ -39,24 +38,20 @@ class Quote(NamedTuple):
     least_microusd: int
 
 
-class Entry(Message):
-    """Something for the books of one command."""
-
-    command: int
-
-
-class Terms(Entry):
+class Terms(NamedTuple):
     """What a command's books begin with."""
 
+    command: int
     scope: str
     ceiling_microusd: int | None
     overbillings: tuple[tuple[str, int, int], ...] = ()
     """The agent, the worst case and the bill, wherever the run has been billed more."""
 
 
-class Open(Entry):
+class Open(NamedTuple):
     """Open a case's account. A lower `position` is served first."""
 
+    command: int
     case: str
     position: int
     worst_microusd: int
@@ -64,9 +59,10 @@ class Open(Entry):
     """What the run's earlier commands paid, or may have paid, for this case."""
 
 
-class Expect(Entry):
+class Expect(NamedTuple):
     """Begin a step of a case. Each `paying` seat reserves as often as it must, then leaves."""
 
+    command: int
     case: str
     role: Role
     round: int
@@ -74,46 +70,55 @@ class Expect(Entry):
     panel: tuple[SeatState, ...]
 
 
-class Leave(Entry):
+class Leave(NamedTuple):
     """Say that the seat of this call needs no more money."""
 
+    command: int
     key: CallKey
     state: SeatState
 
 
-class Reuse(Entry):
+class Reuse(NamedTuple):
     """Count a reply that another run bought against a case's ceiling."""
 
+    command: int
     case: str
     cost_microusd: int
 
 
-class Reserve(Entry):
+class Reserve(NamedTuple):
     """Make room for an attempt under its case's ceiling."""
 
+    command: int
     key: CallKey
     agent: str
     quote: Quote
 
 
-class Reserved(Message):
+class Reserved(NamedTuple):
     quoted_microusd: int
     """How much of the quote there is room for."""
 
 
-class Hold(Reserve):
+class Hold(NamedTuple):
     """Set an attempt's worst case aside from the budget, on disk."""
 
+    command: int
+    key: CallKey
+    agent: str
+    quote: Quote
 
-class Held(Message):
+
+class Held(NamedTuple):
     attempt: int
     quoted_microusd: int
     """How much of the quote is covered."""
 
 
-class Settle(Entry):
+class Settle(NamedTuple):
     """Book an attempt, and store its reply in the same transaction."""
 
+    command: int
     attempt: int
     outcome: Answered | Errored
     started_at: float
@@ -122,19 +127,24 @@ class Settle(Entry):
     """Whether a lowered cap cut the reply off, so that it is paid for and not kept."""
 
 
-class Close(Entry):
+class Close(NamedTuple):
+    """Close a case's account."""
+
+    command: int
     case: str
     finished: bool
 
 
-class Warn(Entry):
+class Warn(NamedTuple):
     """Tell the user something, once a topic."""
 
+    command: int
     topic: str
     text: str
 
 
-class Report(Entry):
+class Report(NamedTuple):
     """Ask for the live figures. The last report closes the books."""
 
+    command: int
     is_last: bool = False

@@ -1,6 +1,7 @@
 """What a case asks of its writers, critics, reviser and verifier, and they of the paid step."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from ohmyvet.messages.answers import Parsed
 from ohmyvet.messages.base import Message
@@ -14,7 +15,7 @@ from ohmyvet.messages.runs import SeatState
 from ohmyvet.messages.verdicts import Heard, Item
 
 
-class Seat(Message):
+class Seat(NamedTuple):
     """One agent's part in one step of a case. It holds no text of the case."""
 
     case: str
@@ -46,7 +47,7 @@ class Seat(Message):
         )
 
 
-class Write(Message):
+class Write(NamedTuple):
     seat: Seat
     sources: tuple[Document, ...]
 
@@ -58,25 +59,25 @@ class Review(Message):
     sources: tuple[Path, ...]
 
 
-class Revise(Message):
+class Revise(NamedTuple):
     seat: Seat
     subject: tuple[Document, ...]
     sources: tuple[Document, ...]
     items: tuple[Item, ...]
 
 
-class Elaborate(Message):
+class Elaborate(NamedTuple):
     subject: tuple[Document, ...]
     sources: tuple[Document, ...]
     challenge: Challenge
 
 
-class VerifyDrafts(Message):
+class VerifyDrafts(NamedTuple):
     case: Case
     drafts: tuple[Parsed, ...]
 
 
-class VerifyPanel(Message):
+class VerifyPanel(NamedTuple):
     case: Case
     subject: tuple[Document, ...]
     heard: tuple[Heard, ...]
@@ -84,13 +85,13 @@ class VerifyPanel(Message):
     """The case's rounds so far."""
 
 
-class VerifyRevision(Message):
+class VerifyRevision(NamedTuple):
     case: Case
     work: Work
     revision: Parsed
 
 
-class Call(Message):
+class Call(NamedTuple):
     key: CallKey
     agent: str
     request: Prompt | Review
@@ -101,7 +102,7 @@ class Call(Message):
     """What a program finds in the file that `OHMYVET_RUBRIC` names."""
 
 
-class Obtain(Message):
+class Obtain(NamedTuple):
     """Ask the paid step for a call's outcome, stored or else new."""
 
     call: Call
@@ -109,7 +110,7 @@ class Obtain(Message):
     used: tuple[CallUse, ...]
 
 
-class Obtained(Message):
+class Obtained(NamedTuple):
     key: CallKey
     """The key that it is stored under, which may be an earlier release's."""
     outcome: Outcome | None
@@ -118,7 +119,7 @@ class Obtained(Message):
     is_new: bool = False
 
 
-class Finish(Message):
+class Finish(NamedTuple):
     """Tell the paid step that a seat has made its last call."""
 
     call: Call

@@ -46,13 +46,14 @@ class Client:
             return Errored(fault="setup", message=error.message)
         body = dump(request_body(endpoint, model, prompt, price))
         received = await self.exchange(host, endpoint.chat_url, body)
-        kept: dict[str, object] = {"sent": as_sent(endpoint, body, prompt)}
+        sent = as_sent(endpoint, body, prompt)
         if isinstance(received, Errored):
-            return received.model_copy(update=kept)
+            return received._replace(sent=sent)
         outcome = outcome_of(endpoint, model, price, received)
         if isinstance(outcome, Errored):
-            kept["raw"] = endpoint.hide_in_error(received.text)[:_ERROR_CHARACTERS_KEPT]
-        return outcome.model_copy(update=kept)
+            raw = endpoint.hide_in_error(received.text)[:_ERROR_CHARACTERS_KEPT]
+            return outcome._replace(sent=sent, raw=raw)
+        return outcome._replace(sent=sent)
 
     async def exchange(self, host: Host, url: str, body: bytes | None = None) -> Received | Errored:
         """POST the body to one of the host's URLs, or GET if there is none."""

@@ -66,7 +66,8 @@ def list_at(value: object, *path: str | int) -> list[object]:
 
 def storable(text: str) -> str:
     """Without the NULs and lone surrogates that SQLite and JSON writers trip over."""
-    return text.encode(errors="replace").decode().replace("\0", "\ufffd")
+    whole = text if text.isascii() else text.encode(errors="replace").decode()
+    return whole.replace("\0", "\ufffd")
 
 
 def one_line(text: str, limit: int = 200) -> str:

@@ -39,7 +39,7 @@ def outcome_of(
         errored = classify(endpoint, model, received.status, received.headers, error)
         # An upstream that accepted the prompt and then failed may still charge for reading it.
         unknown = None if errored.fault == "transient" else 0
-        return errored.model_copy(update={"cost_microusd": unknown if cost is None else cost})
+        return errored._replace(cost_microusd=unknown if cost is None else cost)
     if (said := endpoint.format.said(body)) is None:
         return _no_reply(endpoint, without_keep_alive(received.text), cost)
     raw = endpoint.hide_in_reply(received.text)

@@ -140,7 +140,7 @@ def given(**fields: object) -> Object:
 def with_schema_spelled_out(prompt: Prompt) -> Prompt:
     schema = dump(strict_schema(prompt.answer)).decode()
     system = f"{prompt.system}\n\nAnswer with one json object that fits this schema: {schema}"
-    return prompt.model_copy(update={"system": system})
+    return prompt._replace(system=system)
 
 
 def ending_of(reason: str) -> Ending:

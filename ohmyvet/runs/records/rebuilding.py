@@ -76,4 +76,4 @@ def _as_worded_then(call: Call, run: Run) -> Call:
     if not (call.key.repair and prompts.release == "0.1.0" and isinstance(asked, Prompt)):
         return call
     user = "".join(asked.user.rpartition(prompts.repair)[:2])
-    return call.model_copy(update={"request": asked.model_copy(update={"user": user})})
+    return call._replace(request=asked._replace(user=user))
