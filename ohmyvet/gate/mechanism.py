@@ -2,7 +2,7 @@
 
 import re
 
-from ohmyvet.evidence.quotes.tokens import tokens
+from ohmyvet.evidence.quotes.tokens import fold, tokens
 
 # Words that point at a passage, hedge or disapprove, and explain nothing.
 _EMPTY_WORDS = frozenset(
@@ -26,11 +26,18 @@ _EMPTY_WORDS = frozenset(
 )
 _NEGATIONS = frozenset(("no", "not", "isn", "doesn", "don", "won", "wouldn", "cannot"))
 _VAGUE_ALONE = _NEGATIONS | {"work", "works"}
+_VAGUE_OR_EMPTY = _VAGUE_ALONE | _EMPTY_WORDS
+_PLAIN_WORD = re.compile("[a-z]+")
 _WORDLIKE = re.compile(r"[^\W_]|^[<>]")
 
 
 def gives_mechanism(mechanism: str, quote: str) -> bool:
     """False for nothing, a bare "this might fail", or a run of the quote's own words."""
+    # Most explanations soon use a word that the quote lacks, and need no more reading.
+    quoted = fold(quote)
+    plain_words = filter(_PLAIN_WORD.fullmatch, mechanism.split(" "))
+    if any(word not in _VAGUE_OR_EMPTY and word not in quoted for word in plain_words):
+        return True
     said = _telling_words(mechanism)
     if _VAGUE_ALONE.issuperset(said):
         return False

@@ -8,6 +8,7 @@ from ohmyvet.evidence.quotes.tokens import LETTER, MARKS, UNSPACED, fold, tokens
 MIN_QUOTE_CHARACTERS = 8
 
 _WRAPPING = " \t\r\n\"'`‘’“”„«»‹›「」『』…"
+_LONG_ENOUGH = re.compile(rf"(?:[^a-zA-Z0-9]*+.){{{MIN_QUOTE_CHARACTERS}}}")
 _ASCII_TERM = re.compile(r"[a-z0-9]+(?:(?<=\d)[.,]\d+)*")
 _TERM = rf"[{UNSPACED}]|(?:{LETTER}|[\d{MARKS}])+(?:(?<=\d)[.,]\d+)*"
 _HYPHEN_IN_WORD = r"[-‐‑\u00ad](?<=[^\W\d_].)(?:[ \t]*\n\s*)?(?=[^\W\d_])"
@@ -16,6 +17,8 @@ _PUNCTUATION = frozenset(".,;:!'、")
 
 def points_somewhere(quote: str) -> bool:
     """A name with a number does ("K 7.1"); a short word or a bare number does not."""
+    if _LONG_ENOUGH.match(quote):
+        return True
     folded = fold(quote)
     terms = _ASCII_TERM.findall(folded) if folded.isascii() else re.findall(_TERM, folded)
     wording = " ".join(terms)

@@ -99,15 +99,17 @@ def _take_object(text: str, start: int, name: str, found: Found) -> int:
 def _objects_with(name: str, value: object, nested: bool = False) -> Iterator[tuple[Object, bool]]:
     if isinstance(value, list):
         for item in value:
-            yield from _objects_with(name, item, nested)
+            if not isinstance(item, str):
+                yield from _objects_with(name, item, nested)
     elif isinstance(value, dict):
         if name in value:
             yield value, nested
         for key, inner in value.items():
             wraps = name not in value and (len(value) == 1 or key in _WRAPPERS)
-            if wraps and isinstance(inner, str):
-                inner = read_whole(inner)
-            yield from _objects_with(name, inner, nested or not wraps)
+            if not isinstance(inner, str):
+                yield from _objects_with(name, inner, nested or not wraps)
+            elif wraps:
+                yield from _objects_with(name, read_whole(inner), nested)
 
 
 def _is_example(value: object) -> bool:

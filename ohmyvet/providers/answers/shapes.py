@@ -59,7 +59,7 @@ def list_shape(
             raise MisshapenError(f'a "{entry}" is none of the choices')
         quotes = _many(fields.get("quotes", fields.get("quote")))
         return {
-            "text": by_folded.get(_folded(said), said),
+            "text": by_folded[_folded(said)] if choices else said,
             "reason": _prose(fields, "reason"),
             "quotes": [_quote(quote) for quote in quotes if quote is not None],
         }
@@ -191,7 +191,9 @@ def _fields(entry: object, within: str) -> Object:
 
 def _prose(fields: Object, name: str) -> str:
     """Return a text that may have been written as a list of sentences."""
-    return " ".join(_required({name: part}, name) for part in _many(fields.get(name)))
+    if isinstance(parts := fields.get(name), list):
+        return " ".join(_required({name: part}, name) for part in parts)
+    return _optional(fields, name)
 
 
 def _optional(fields: Object, name: str) -> str:
@@ -199,8 +201,10 @@ def _optional(fields: Object, name: str) -> str:
 
 
 def _required(fields: Object, name: str) -> str:
-    match fields.get(name):
-        case str(words) | [str(words)]:
+    if isinstance(value := fields.get(name), str):
+        return storable(value)
+    match value:
+        case [str(words)]:
             return storable(words)
         case int(number) | float(number) if not isinstance(number, bool):
             return str(number)
