@@ -44,11 +44,6 @@ class Brief:
     delivery: Delivery = field(default_factory=Delivery)
     functions: Mapping[str, CriticFunction] = field(default_factory=dict)
 
-    @property
-    def paths(self) -> list[Path]:
-        """The documents and facts that are on disk."""
-        return [it for it in (*self.documents, *self.facts) if isinstance(it, Path)]
-
     def __post_init__(self) -> None:
         if self.threshold is not None and not 0 <= self.threshold <= 10:
             raise OhMyVetError("usage", "--threshold takes a score from 0 to 10.")

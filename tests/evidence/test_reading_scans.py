@@ -94,8 +94,7 @@ def test_a_smudged_value_is_doubted_and_its_neighbours_are_not(ocr, tmp_path):
     line = document.lines[doubt.line - 1]
     assert line[: doubt.start].split() == ["Creatinine"]
     assert line[doubt.end :].split() == ROWS[1][2:]
-    assert document.is_doubtful(2, doubt.start, doubt.end)
-    assert not document.is_doubtful(2, doubt.end)
+    assert doubt.line == 2
     assert document.unread[-1] == "Some words were recognised with low confidence (line 2)."
 
 

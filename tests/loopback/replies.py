@@ -80,9 +80,9 @@ def error(status, body=None, headers=None, **options):
     return Reply(status=status, body=body, headers=headers or {}, billed=False, **options)
 
 
-def error_in_200(code=502, message="Upstream failed", *, cost_microusd=None, in_choice=False):
+def error_in_200(code=502, *, cost_microusd=None, in_choice=False):
     """Unbilled, unless it is given a cost, which it then reports."""
-    body = error_body(code, message)
+    body = error_body(code, "Upstream failed")
     if in_choice:
         body = {"choices": [{"message": {"content": ""}, "finish_reason": "error", **body}]}
     if cost_microusd is not None:
@@ -100,9 +100,9 @@ def stall(*, billed=True):
     return Reply(until=threading.Event(), billed=billed)
 
 
-def trickle(*, billed=True):
+def trickle():
     """A 200, then white space for ever."""
-    return Reply(delivery="trickle", billed=billed)
+    return Reply(delivery="trickle")
 
 
 def drop(*, billed=True, midway=False):
@@ -114,7 +114,7 @@ def rate_limited(retry_after=0):
     return error(429, error_body(429, "Rate limit reached"), {"Retry-After": str(retry_after)})
 
 
-def limit_reached(form, requests, resets_at):
+def _limit_reached(form, requests, resets_at):
     """The 429 of a limit on requests that resets at a time, as the kind `form` words it."""
     left = max(0, resets_at - time.time())
     if form == "openrouter":
@@ -138,22 +138,20 @@ def limit_reached(form, requests, resets_at):
 class Limiter:
     """A script that lets each model have `requests` in each fixed window of the clock."""
 
-    def __init__(self, script=sensible, *, requests=20, seconds=60, models=None):
+    def __init__(self, script=sensible, *, requests=20, seconds=60):
         self.script = script
         self.requests = requests
         self.seconds = seconds
-        self.models = models
-        """The models that are limited. By default all are."""
         self.refused = 0
         self._taken = Counter()
 
     def __call__(self, request):
         window = time.time() // self.seconds
-        self._taken[request.model, window] += self.models is None or request.model in self.models
+        self._taken[request.model, window] += 1
         if self._taken[request.model, window] <= self.requests:
             return self.script(request)
         self.refused += 1
-        return limit_reached(request.kind, self.requests, (window + 1) * self.seconds)
+        return _limit_reached(request.kind, self.requests, (window + 1) * self.seconds)
 
 
 def in_flight_402(retry_after=0):

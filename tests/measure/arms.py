@@ -34,14 +34,14 @@ def run_arm(project, arm, *flags):
     return project("run", "cases", "--arm", arm, "--name", arm, "--budget", 5, *flags)
 
 
-def run_both(project, base, new, *, costs=(1000, 4000)):
+def run_both(project, base, new):
     """Runs `base` and `new`. Each is given a list a case, of names or of whole entries."""
 
     def script(request):
         side = request.model != "main"
         listed = (base, new)[side][patient(request)]
         differential = [entry(it) if isinstance(it, str) else it for it in listed]
-        return answer({"differential": differential}, cost_microusd=costs[side])
+        return answer({"differential": differential}, cost_microusd=(1000, 4000)[side])
 
     if not (project.folder / "cases").exists():
         project.add_cases(len(base))

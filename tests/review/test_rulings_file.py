@@ -55,8 +55,8 @@ def rule(project, item, ruling="failed", defense="The audit is out of date."):
     assert project("debate", "rule", item, ruling).status == 0
 
 
-def raise_and_rule(project, quote=GROWTH, ruling="failed", **fields):
-    seat(project, first=untrue(quote, **fields))
+def raise_and_rule(project, ruling="failed", **fields):
+    seat(project, first=untrue(GROWTH, **fields))
     item = review_with_facts(project).json["blockers"][0]["id"]
     rule(project, item, ruling)
     return item
