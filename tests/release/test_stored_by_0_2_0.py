@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from tests.release import tour
-from tests.release.test_stored_projects import HALTED, REVIEW, give
+from tests.release.test_stored_projects import HALTED, REVIEW, check_it_finishes, give
 from tests.tasks import tickets
 
 UNFINISHED = {
@@ -24,12 +24,7 @@ def restore(restore):
 @pytest.mark.parametrize("resuming", [True, False], ids=["resume", "the same command"])
 @pytest.mark.parametrize("name", UNFINISHED)
 def test_a_halted_run_finishes_and_buys_no_stored_reply_again(project, restore, name, resuming):
-    old = restore(name)
-    command, project.server.script, status = UNFINISHED[name]
-    result = give(project, "resume" if resuming else command)
-    assert (result.status, result.json["run"]) == (status, old.runs[-1]), result.err
-    assert old.sent()
-    assert old.bought_again() == []
+    check_it_finishes(project, restore(name), UNFINISHED[name], resuming=resuming)
 
 
 def test_rounds_and_rulings_are_kept(project, restore):

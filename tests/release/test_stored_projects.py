@@ -26,6 +26,17 @@ def give(project, command):
     return project(*command.split(), "--budget", 20, "--json")
 
 
+def check_it_finishes(project, old, halted, *, resuming):
+    command, project.server.script, status = halted
+    result = give(project, "resume" if resuming else command)
+    assert result.status == status, result.err
+    assert result.json["run"] == old.runs[-1]
+    assert project("status", old.runs[-1], "--json").json["state"] == "done"
+    assert old.sent()
+    assert old.bought_again() == []
+    assert old.keys < old.reply_keys()
+
+
 @pytest.mark.parametrize("name", [*HALTED, "rule", "rulings"])
 def test_every_run_shows_the_state_and_the_money_that_were_stored(project, restore, name):
     old = restore(name)
@@ -40,15 +51,7 @@ def test_every_run_shows_the_state_and_the_money_that_were_stored(project, resto
 @pytest.mark.parametrize("resuming", [True, False], ids=["resume", "the same command"])
 @pytest.mark.parametrize("name", HALTED)
 def test_a_halted_run_finishes_and_buys_no_stored_reply_again(project, restore, name, resuming):
-    old = restore(name)
-    command, project.server.script, status = HALTED[name]
-    result = give(project, "resume" if resuming else command)
-    assert result.status == status, result.err
-    assert result.json["run"] == old.runs[-1]
-    assert project("status", old.runs[-1], "--json").json["state"] == "done"
-    assert old.sent()
-    assert old.bought_again() == []
-    assert old.keys < old.reply_keys()
+    check_it_finishes(project, restore(name), HALTED[name], resuming=resuming)
 
 
 def test_a_run_of_the_shipped_cases_is_found_though_the_upgrade_moved_them(project, restore):
