@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ohmyvet.errors import OhMyVetError
-from ohmyvet.measure.comparison import (
+from ohmyvet.measure.own_scorers import ScorerFailure
+from ohmyvet.measure.paired_scores import (
     ChangedCase,
     Difference,
     Paired,
@@ -15,7 +16,6 @@ from ohmyvet.measure.comparison import (
     pair_metrics,
     smallest_effect,
 )
-from ohmyvet.measure.own_scorers import ScorerFailure
 from ohmyvet.measure.required_probe import check_probe
 from ohmyvet.measure.rule_versions import RuleVersion, described, newest_rules, versions_of
 from ohmyvet.measure.rules import Checked, Decision, check, decide

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Literal
 
-from ohmyvet.measure.comparison import Paired
+from ohmyvet.measure.paired_scores import Paired
 from ohmyvet.messages.base import Message
 from ohmyvet.messages.rules import ACCURACY, LOWER_IS_BETTER, METRICS, Condition, Metric, Rule
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from ohmyvet.measure.comparing import Comparison, Ruling
-from ohmyvet.measure.comparison import ChangedCase, Difference
+from ohmyvet.measure.paired_scores import ChangedCase, Difference
 from ohmyvet.measure.statistics import ALPHA, FEWEST_CHANGES
 from ohmyvet.messages.rules import ACCURACY, METRICS, OBJECTIONS, RATES, Metric
 from ohmyvet.reports.blocks import Block, Bullet, Cell, Command, Heading, Interval, Paragraph, Table

@@ -6,7 +6,7 @@ import pytest
 
 from tests.loopback import error, sensible
 from tests.measure.arms import add_rule, hits, prose, run_both
-from tests.probe.critics import KINDS, catching, objecting, panel
+from tests.measure.probes.critics import KINDS, catching, objecting, panel
 
 GAIN = 'metric = "dx_top1_hit", gain_above = 0'
 ROWS = [

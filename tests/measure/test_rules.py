@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from ohmyvet.errors import OhMyVetError
-from ohmyvet.measure.comparison import Paired
+from ohmyvet.measure.paired_scores import Paired
 from ohmyvet.measure.rules import decide
 from ohmyvet.messages.rules import Rule
 from ohmyvet.store.database import open_database

@@ -4,7 +4,7 @@ from math import comb
 
 import pytest
 
-from ohmyvet.measure.comparison import smallest_effect
+from ohmyvet.measure.paired_scores import smallest_effect
 from ohmyvet.measure.statistics import exact_interval, paired_interval, sign_test
 
 

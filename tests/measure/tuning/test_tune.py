@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from tests.loopback import error
-from tests.probe.critics import KINDS, catching, objecting, panel
+from tests.measure.probes.critics import KINDS, catching, objecting, panel
 
 ROWS = [
     {"text": f"Trial {n} enrolled {dogs} dogs.", "source": f"Trial {n} had 40 dogs.", "label": bad}

@@ -12,7 +12,7 @@ from ohmyvet.measure.probes.accuracy import accuracy
 from ohmyvet.measure.probes.labelled_rows import Columns, draw, labelled_rows
 from ohmyvet.messages.probes import RowLabel
 from tests.loopback import error, out_of_credit
-from tests.probe.critics import objecting
+from tests.measure.probes.critics import objecting
 
 CLAIMS = [("enrolled 40 dogs", 0), ("enrolled 55 dogs", 1), ("enrolled only cats", 1)]
 ROWS = [

@@ -15,7 +15,7 @@ from ohmyvet.vet.planting.plant import plant
 from ohmyvet.vet.planting.planted_files import read_planting, write_planting
 from ohmyvet.vet.reading.record import read_record
 from ohmyvet.vet.task import LAYOUT
-from tests.probe.critics import FOR_CRITICS, SHIPPED
+from tests.measure.probes.critics import FOR_CRITICS, SHIPPED
 
 BY_CODE = [defect for defect in SHIPPED.defects if defect.catcher != "critic"]
 

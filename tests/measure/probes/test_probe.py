@@ -9,7 +9,7 @@ import pytest
 
 from ohmyvet.config.loading import shipped
 from tests.loopback import answer, error, out_of_credit
-from tests.probe.critics import (
+from tests.measure.probes.critics import (
     FOR_CRITICS,
     KINDS,
     SHIPPED,
