@@ -1,1 +1,1 @@
-"""Settings, profiles, prompts and rubrics."""
+"""Settings, profiles, prompts and rubrics, and the loading of a user's own functions."""

@@ -1,1 +1,1 @@
-"""Files as numbered lines, and finding a quote in them."""
+"""Files as numbered lines or rows, and finding or replacing a quote in them."""

@@ -1,1 +1,1 @@
-"""Whether a critic earns its cost: scorers, comparison, rules and the probe."""
+"""Whether a critic earns its cost: scores, comparisons, rules, probes and tuning."""

@@ -1,1 +1,1 @@
-"""What each result says, worded once, and its drawing as text and Markdown."""
+"""What each result says, worded once, and its drawing as text, Markdown, HTML or CSV."""
