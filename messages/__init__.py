@@ -1,1 +1,1 @@
-"""Immutable values: all that actors say to each other."""
+"""Immutable values: all that actors say to each other, and what is stored."""

@@ -56,13 +56,6 @@ class Document(Message):
         begun = (section for section in reversed(self.sections) if section.first_line <= line)
         return next(begun, None) or Section(first_line=1)
 
-    def is_doubtful(self, line: int, start: int = 0, end: int | None = None) -> bool:
-        """Say whether a doubt touches these columns of a line, or the whole line by default."""
-        return any(
-            doubt.line == line and doubt.end > start and (end is None or doubt.start < end)
-            for doubt in self.doubts
-        )
-
 
 class Citation(Message):
     """A passage that code found: `quote` is the document's own `text[start:end]`."""

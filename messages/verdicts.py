@@ -177,11 +177,3 @@ class Check(Message):
 class Skipped(Message):
     edit: Edit
     reason: SkipReason
-
-
-class Applied(Message):
-    """A document's text after a reviser's edits."""
-
-    text: str
-    applied: tuple[Edit, ...] = ()
-    skipped: tuple[Skipped, ...] = ()

@@ -89,13 +89,13 @@ def case_row(database: Database, run: str, case_id: str) -> Row | None:
     return orjson.loads(rows[0][0]) if rows and rows[0][0] else None
 
 
-def case_lines(database: Database, run: str, limit: int = -1, offset: int = 0) -> list[CaseLine]:
+def case_lines(database: Database, run: str) -> list[CaseLine]:
     rows = database.stream(
         "SELECT id, coalesce(state, 'pending'), coalesce(cost_microusd, 0),"
         " coalesce(headline, ''), size_bytes FROM cases"
         " LEFT JOIN results ON (results.run, case_id) = (cases.run, id)"
-        " WHERE cases.run = ? ORDER BY position LIMIT ? OFFSET ?",
-        *(run, limit, offset),
+        " WHERE cases.run = ? ORDER BY position",
+        run,
     )
     return [CaseLine(*row) for row in rows]
 

@@ -31,12 +31,10 @@ def save_stopped(database: Database, submission: Submission, at: float) -> None:
     )
 
 
-def latest_requests(database: Database, history: str | None = None) -> list[Request]:
-    """Return the last request of one history, or of each, with the latest first."""
+def latest_requests(database: Database) -> list[Request]:
+    """Return the last request of each history, with the latest first."""
     rows = database.rows(
-        f"SELECT max(at), run, submission FROM ({_REQUESTS})"
-        " WHERE history = coalesce(?, history) GROUP BY history ORDER BY 1 DESC",
-        history,
+        f"SELECT max(at), run, submission FROM ({_REQUESTS}) GROUP BY history ORDER BY 1 DESC"
     )
     return [Request(at, run, database.parse(Submission, asked)) for at, run, asked in rows]
 

@@ -1,1 +1,1 @@
-"""Wire formats, prices, and what an error means."""
+"""One call to a model: its wire format, its price, its answer, and what an error means."""

@@ -1,13 +1,21 @@
 """Apply a reviser's edits, leaving every other character as it was."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ohmyvet.evidence.quotes import Finder
 from ohmyvet.evidence.rendering import Replacement, render
 from ohmyvet.messages.answers import Edit
 from ohmyvet.messages.cases import Work
 from ohmyvet.messages.documents import Citation, Document
-from ohmyvet.messages.verdicts import Applied, Skipped
+from ohmyvet.messages.verdicts import Skipped
+
+
+class Applied(NamedTuple):
+    """A document's text after a reviser's edits."""
+
+    text: str
+    skipped: tuple[Skipped, ...]
 
 
 def apply_edits(document: Document, edits: Sequence[Edit]) -> Applied:
@@ -15,7 +23,7 @@ def apply_edits(document: Document, edits: Sequence[Edit]) -> Applied:
     from ohmyvet.evidence.editing import edited, source_changes  # Few runs revise a document.
 
     finder, rendered = Finder([document]), render(document)
-    placed: dict[Citation, Edit] = {}
+    placed: list[Citation] = []
     changes: list[Replacement] = []
     skipped: list[Skipped] = []
     for edit in edits:
@@ -33,10 +41,9 @@ def apply_edits(document: Document, edits: Sequence[Edit]) -> Applied:
         elif any(old.start < new.end and new.start < old.end for old in changes for new in made):
             skipped.append(Skipped(edit=edit, reason="overlap"))
         else:
-            placed[cited] = edit
+            placed.append(cited)
             changes += made
-    text = edited(rendered, changes)
-    return Applied(text=text, applied=tuple(placed.values()), skipped=tuple(skipped))
+    return Applied(edited(rendered, changes), tuple(skipped))
 
 
 def apply_to_all(documents: Sequence[Document], edits: Sequence[Edit]) -> Work:

@@ -36,7 +36,6 @@ LAYOUT = Layout(
 )
 
 _FINDINGS = Assessment(state="findings", reason="The list names the diagnoses to consider.")
-_NONE_REPLACED: Mapping[str, str] = MappingProxyType({})
 
 
 @dataclass
@@ -120,23 +119,20 @@ class DifferentialTask(ListTask):
     labels_need_review = True
     is_assessed = True
 
-    def __init__(
-        self, ranges: Sequence[ReferenceRange] = (), replaced: Mapping[str, str] = _NONE_REPLACED
-    ) -> None:
-        """Take the user's own ranges, and the texts of any prompts that they replace, by role."""
+    def __init__(self, ranges: Sequence[ReferenceRange] = ()) -> None:
+        """Take the user's own ranges."""
         self.ranges = tuple(ranges)
-        self._replaced = replaced
         self._readings = _Readings(self.ranges)
         self.checks = _checks(self._readings)
 
     @classmethod
-    def with_ranges(cls, path: Path | None, replaced: Mapping[str, str] = _NONE_REPLACED) -> Self:
+    def with_ranges(cls, path: Path | None) -> Self:
         """Return the task with the ranges in the user's file, if there is one."""
         if path is None:
-            return cls((), replaced)
+            return cls()
         from ohmyvet.vet.reading.own_ranges import read_ranges
 
-        return cls(read_ranges(path), replaced)
+        return cls(read_ranges(path))
 
     @classmethod
     def from_options(cls, options: Mapping[str, JsonValue]) -> Self:
@@ -149,10 +145,9 @@ class DifferentialTask(ListTask):
         return {"ranges": [it.model_dump() for it in self.ranges]} if self.ranges else {}
 
     def prompts(self) -> Prompts:
-        ours = shipped_prompts(
+        return shipped_prompts(
             "vet", writer="writer", critic="critic", reviser="reviser", checked="checked"
         )
-        return ours.model_copy(update=self._replaced)
 
     def record(self, sources: Documents) -> "Record":
         """Read a case's documents, judging by the user's ranges what is printed with none."""

@@ -13,7 +13,7 @@ SENTENCES = (
     "Two engineers can finish the work by June.",
     "Nobody outside the team needs to be told.",
 )
-REVENUE, MIGRATION, CUSTOMERS, ENGINEERS, NOBODY = SENTENCES
+REVENUE, MIGRATION, CUSTOMERS = SENTENCES[:3]
 PLAN = "\n".join(SENTENCES)
 FACT = "Spring revenue rose by 14%."
 

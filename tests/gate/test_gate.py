@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ohmyvet.gate.decision import accepts_revision, decide, for_reviser
-from ohmyvet.gate.funnel import funnel, surfaced
+from ohmyvet.gate.funnel import all_items, funnel, surfaced
 from ohmyvet.gate.verify import verify_draft
 from ohmyvet.messages.answers import Draft, Proposal
 from ohmyvet.messages.reviews import Move
@@ -30,10 +30,6 @@ UNTRUE = objection(REVENUE, "truth")
 
 def review(*reports, gate=GATE, **settings):
     return decide(reports, gate, **{"has_sources": True, "is_review": True, **settings})
-
-
-def every_item(decision):
-    return decision.blockers + decision.agreed + decision.notes
 
 
 @pytest.mark.parametrize(
@@ -76,7 +72,7 @@ def test_a_proof_blocks_and_a_warning_is_only_passed_on():
     assert review(seat(0, FACT, standing="proof"), is_review=False).verdict == "block"
     warned = [seat(0, FACT, standing="warning")]
     decision = review(*warned, is_review=False)
-    assert (decision.verdict, len(decision.warnings), every_item(decision)) == ("pass", 1, ())
+    assert (decision.verdict, len(decision.warnings), all_items(decision)) == ("pass", 1, ())
     assert funnel(warned, decision).raised == 0
 
 
@@ -93,8 +89,8 @@ def test_neither_repeats_nor_built_ins_nor_absences_make_a_majority():
 @pytest.mark.parametrize("bridge", [PLAN, "spring quarter. The migration"])
 def test_a_quote_across_two_items_does_not_chain_them(bridge):
     decision = review(seat(0, REVENUE), seat(1, MIGRATION), seat(2, bridge))
-    assert sorted(len(item.seats) for item in every_item(decision)) == [1, 2]
-    assert not any({0, 1} <= set(item.seats) for item in every_item(decision))
+    assert sorted(len(item.seats) for item in all_items(decision)) == [1, 2]
+    assert not any({0, 1} <= set(item.seats) for item in all_items(decision))
 
 
 def test_a_stray_shared_word_is_no_agreement():
@@ -239,7 +235,7 @@ def test_the_funnel_accounts_for_every_objection(panel):
 
 @given(panels)
 def test_each_item_has_its_own_id_and_text_that_all_its_quotes_share(panel):
-    found = every_item(review(*seated(panel)))
+    found = all_items(review(*seated(panel)))
     assert len({item.id for item in found}) == len(found)
     for item in found:
         cited = [attack.citation for attack in item.attacks]

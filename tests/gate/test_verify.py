@@ -114,5 +114,4 @@ def test_edits_change_their_passages_and_nothing_else():
     ]
     result = apply_edits(document, edits)
     assert result.text == "Sales grew 14% here.  Keep this.\n\nShip on Monday.\n"
-    assert result.applied == tuple(edits[:2])
     assert [each.reason for each in result.skipped] == ["overlap", "quote", "unchanged"]

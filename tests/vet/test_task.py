@@ -40,12 +40,6 @@ def test_the_ranges_reach_the_writer_the_checks_the_hint_and_the_assessment(tmp_
         assert task.assess(case(WELL), Answer()).state == state
 
 
-def test_a_replaced_prompt_leaves_the_others():
-    ours = DifferentialTask().prompts()
-    theirs = DifferentialTask(replaced={"writer": "Be brief."}).prompts()
-    assert (theirs.writer, theirs.critic) == ("Be brief.", ours.critic)
-
-
 def test_a_record_is_read_once_while_its_case_is_in_flight(monkeypatch):
     reads, read = [], record.read_record
     monkeypatch.setattr(record, "read_record", lambda *given: reads.append(1) or read(*given))

@@ -1,5 +1,5 @@
 """Results in the files that laboratories deliver to software: JSON, XML, FHIR and HL7 v2."""
 
-from ohmyvet.vet.reading.structured.export import Export, read_export
+from ohmyvet.vet.reading.structured.export import read_export
 
-__all__ = ["Export", "read_export"]
+__all__ = ["read_export"]
