@@ -229,7 +229,8 @@ BODIES = any_json(
 def test_any_response_has_an_outcome_that_can_be_stored(kind, status, body, header):
     headers = {"retry-after": header, "x-litellm-response-cost": header}
     result = outcome(status, body, headers, kind)
-    assert result.model_dump_json()
+    kept = result.raw if isinstance(result, Answered) else result.message
+    assert kept.encode()
     assert result.cost_microusd is None or 0 <= result.cost_microusd < 2**63
 
 
