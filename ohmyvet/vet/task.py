@@ -53,7 +53,7 @@ class _CaseReading:
 
     @cached_property
     def marked_results(self) -> str:
-        from ohmyvet.vet.checks.ranges import looked_for
+        from ohmyvet.vet.findings.finding import looked_for
 
         quotes = (one_line(finding.result.quote) for finding in looked_for(self.record))
         return "\n".join(dict.fromkeys(quotes))

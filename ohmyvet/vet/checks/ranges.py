@@ -1,12 +1,10 @@
 """`builtin:ranges`: a markedly abnormal result that the list neither cites nor acknowledges."""
 
-from collections.abc import Iterable
-
 from ohmyvet.evidence.listing import read_listing
 from ohmyvet.messages.answers import Critique, Draft, Objection
 from ohmyvet.messages.documents import Document
 from ohmyvet.vet.findings.chart import Chart
-from ohmyvet.vet.findings.finding import Finding, read_findings, worst_first
+from ohmyvet.vet.findings.finding import Finding, worst_of_each
 from ohmyvet.vet.knowledge.terms import Term, term_ending
 from ohmyvet.vet.knowledge.wording import terms_in
 from ohmyvet.vet.knowledge.words import Lexicon, read_words
@@ -27,11 +25,6 @@ def check_ranges(record: Record, listing: Document) -> Critique:
     return Critique(objections=tuple(map(_objection, marked[:MAX_OBJECTIONS])))
 
 
-def looked_for(record: Record) -> list[Finding]:
-    """List the results that any list must deal with."""
-    return _worst_of_each(each for each in read_findings(record) if each.marked and each.provable)
-
-
 def unaccounted(chart: Chart, draft: Draft, *, typical: bool = False) -> list[Finding]:
     """List the abnormal results that the draft passes over.
 
@@ -47,15 +40,7 @@ def _passed_over(chart: Chart, wanted: list[Finding], draft: Draft) -> list[Find
         if wanted:
             settled = {(each.family, each.direction) for each in accounted(chart, draft)}
             wanted = [each for each in wanted if (each.family, each.direction) not in settled]
-    return _worst_of_each(wanted)
-
-
-def _worst_of_each(findings: Iterable[Finding]) -> list[Finding]:
-    """Keep the worst result of each family in each direction, worst first."""
-    worst: dict[object, Finding] = {}
-    for finding in worst_first(findings):
-        worst.setdefault((finding.family, finding.direction), finding)
-    return list(worst.values())
+    return worst_of_each(wanted)
 
 
 def _quotes(draft: Draft) -> list[str]:

@@ -109,6 +109,19 @@ def read_findings(record: Record) -> list[Finding]:
     return [_finding(record, result, counted) for result in record.results]
 
 
+def looked_for(record: Record) -> list[Finding]:
+    """List the results that any list must deal with, or `builtin:ranges` objects."""
+    return worst_of_each(each for each in read_findings(record) if each.marked and each.provable)
+
+
+def worst_of_each(findings: Iterable[Finding]) -> list[Finding]:
+    """Keep the worst result of each family in each direction, worst first."""
+    worst: dict[object, Finding] = {}
+    for finding in worst_first(findings):
+        worst.setdefault((finding.family, finding.direction), finding)
+    return list(worst.values())
+
+
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: -finding.extent)
 

@@ -43,8 +43,8 @@ class Export:
 
 
 @lru_cache(maxsize=32)
-def read_export(text: str) -> Export | None:
-    """Read JSON, XML or HL7. Return None for any other text."""
+def parse_export(text: str) -> Export | None:
+    """Tell the text's format and read it. Return None if it is not JSON, XML or HL7."""
     bare = _WRAPPING.sub(lambda found: _blank(found[0]), text) if _WRAPPING.match(text) else text
     text = bare if _JSON.match(bare) or _XML.match(bare) else text
     parse = json_tree if _JSON.match(text) else xml_tree if _XML.match(text) else None
