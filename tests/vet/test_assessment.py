@@ -51,7 +51,7 @@ def test_a_record_that_is_all_read_and_all_well_is_normal(history):
         (replace(NORMAL, unread=(Unread(file="a.txt", line=3, text="K?9"),)), "line 3 of a.txt"),
         (replace(NORMAL, cautions=("The dates are unclear.",)), "The dates are unclear."),
         (replace(NORMAL, results=NORMAL.results[:2], earlier=(HIGH_ALT,)), "not repeated (ALT)"),
-        (replace(NORMAL, species=None, other_species="horse"), "only dogs and cats"),
+        (record("Species: Equine"), "only dogs and cats"),
         (replace(NORMAL, results=(), patients=(("Rex", ()), ("Mia", ()))), "2 patients"),
         (
             replace(

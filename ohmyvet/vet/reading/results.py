@@ -20,6 +20,7 @@ from ohmyvet.vet.reading.grammar.vocabulary import FLAGS, grade_of
 from ohmyvet.vet.reading.lab_result import Basis, Comparator, LabResult, Status, Unread
 from ohmyvet.vet.reading.patient import species_named
 from ohmyvet.vet.reading.recognised import doubting_recognition
+from ohmyvet.vet.reading.signalment import Signalment
 from ohmyvet.vet.reading.specimens import analyte_of
 from ohmyvet.vet.reading.status import (
     NO_RANGE,
@@ -52,8 +53,8 @@ class Reading(NamedTuple):
     unread: list[Unread]
 
 
-def read_results(document: Document, species: Species | None = None) -> Reading:
-    """Read one document. `species` chooses among ranges that are printed for several."""
+def read_results(document: Document, patient: Signalment) -> Reading:
+    """Read one document. Of ranges that are printed for several species, take the patient's."""
     export = read_export(document.text)
     report = read_report(export.prose.split("\n") if export else document.lines)
     rows = [*export.rows, *report.rows] if export else report.rows
@@ -61,7 +62,7 @@ def read_results(document: Document, species: Species | None = None) -> Reading:
     if undated and (when := file_date(document.name, () if export else document.lines)):
         rows = [row._replace(when=row.when or when) for row in rows]
     mark = decimal_mark(chain.from_iterable(map(_numerals, rows)))
-    judged = [_result(_with_one_range(row, species), mark, document.name) for row in rows]
+    judged = [_result(_with_one_range(row, patient), mark, document.name) for row in rows]
     judged = doubting_recognition(document, rows, _doubting_lost_marks(rows, judged))
     worded = map(_with_verdict, rows, judged)
     unread = sorted({*report.unread, *(export.unread if export else ())})
@@ -97,10 +98,10 @@ def _numerals(row: Row) -> list[str]:
     return numerals([value, *(interval.text for interval in row.ranges)])
 
 
-def _with_one_range(row: Row, species: Species | None) -> Row:
+def _with_one_range(row: Row, patient: Signalment) -> Row:
     if len(row.ranges) <= 1 and not any(each.label for each in row.ranges):
         return row
-    ranges = dict.fromkeys(row.ranges)
+    ranges, species = dict.fromkeys(row.ranges), patient.species
     fitting = [each for each in ranges if not species or _species_of(each.label) in (None, species)]
     if len(fitting) == 1:
         return row._replace(ranges=tuple(fitting))

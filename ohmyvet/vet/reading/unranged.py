@@ -1,38 +1,31 @@
 """How a value that is printed with no range is judged: by the user's range, or by a typical one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from ohmyvet.vet.knowledge.magnitudes import impossibility
-from ohmyvet.vet.knowledge.terms import Species
 from ohmyvet.vet.reading.lab_result import LabResult, ReferenceRange
 from ohmyvet.vet.reading.own_ranges import limits_in, ranges_for
+from ohmyvet.vet.reading.signalment import Signalment
 from ohmyvet.vet.reading.status import NO_RANGE, judge_number
 from ohmyvet.vet.reading.typical import far_outside
 
 
-@dataclass(frozen=True)
-class Fallback:
-    species: Species | None
-    other_species: str | None
-    age_years: float | None
-    ranges: Sequence[ReferenceRange]
-
-    def judged(self, result: LabResult) -> LabResult:
-        """Return the result with the best status that can be had for it."""
-        if not isinstance(result.value, float) or result.range_text:
-            return result
-        if result.doubt not in (None, NO_RANGE.doubt):
-            return result
-        own = ranges_for(result, self.species or self.other_species, self.ranges)
-        if own:
-            return _by_own_range(result, result.value, own)
-        if result.doubt is None or self.other_species:
-            return result
-        if standing := far_outside(result, self.species, self.age_years):
-            update = {"status": standing.side, "low": standing.low, "high": standing.high}
-            return result.model_copy(update={**update, "basis": "typical", "doubt": None})
+def judge_unranged(
+    result: LabResult, patient: Signalment, ranges: Sequence[ReferenceRange]
+) -> LabResult:
+    """Return the result with the best status that can be had for it."""
+    if not isinstance(result.value, float) or result.range_text:
         return result
+    if result.doubt not in (None, NO_RANGE.doubt):
+        return result
+    if ranges and (own := ranges_for(result, patient.species or patient.other_species, ranges)):
+        return _by_own_range(result, result.value, own)
+    if result.doubt is None or patient.other_species:
+        return result
+    if standing := far_outside(result, patient.species, patient.age_years):
+        update = {"status": standing.side, "low": standing.low, "high": standing.high}
+        return result.model_copy(update={**update, "basis": "typical", "doubt": None})
+    return result
 
 
 def _by_own_range(result: LabResult, value: float, own: Sequence[ReferenceRange]) -> LabResult:
