@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ohmyvet.vet.knowledge.analytes import CELL_COUNTS, analytes, identify
+from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
 from ohmyvet.vet.knowledge.terms import Direction, terms
 from ohmyvet.vet.knowledge.wording import term_named
 from ohmyvet.vet.reading.lab_result import LabResult
@@ -18,9 +19,9 @@ if TYPE_CHECKING:
 
 CONCENTRATED_URINE = 1.030
 
-_POSITIVE = re.compile(r"pos|detected|present|moderate|many|marked|large|[2-4] ?\+|\+\+", re.I)
-_NEGATIVE = re.compile(r"neg|no\b|not\b|none|absent|undetected|adequate", re.I)
-_DECREASED = re.compile(r"decreased|reduced|low", re.I)
+_POSITIVE = lazy_pattern(r"pos|detected|present|moderate|many|marked|large|[2-4] ?\+|\+\+", re.I)
+_NEGATIVE = lazy_pattern(r"neg|no\b|not\b|none|absent|undetected|adequate", re.I)
+_DECREASED = lazy_pattern(r"decreased|reduced|low", re.I)
 _TESTED_BY_PRESENCE = ("urine", "serology", "hematology", "smear")
 _ONLY_EVER_HIGH = ("pt", "aptt", "alt", "ast", "alp", "ggt", "pancreatic_lipase", "bile_acids")
 _EXTENTS = {"mild": 0.2, None: 0.5, "moderate": 0.5, "marked": 1}

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
+
 _MICRO = r"(?:[µμu]|mc|micro)"
 _PER = r" ?/ ?"
 _VOLUME = rf"(?:{_MICRO}l|mm\^?[3³]|cu\.? ?mm|cmm|nl|pl|lit(?:er|re)|l)"
@@ -25,7 +27,7 @@ UNIT = (
 )
 
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
-_COUNT = re.compile(rf"(?P<multiple>{_MULTIPLE})?(?:cells)?/(?P<volume>{_VOLUME})")
+_COUNT = lazy_pattern(rf"(?P<multiple>{_MULTIPLE})?(?:cells)?/(?P<volume>{_VOLUME})")
 _NAMED_POWERS = {"k": 3, "mil": 3, "m": 6, "t": 3, "l": 5, "c": 0}
 _VOLUME_POWERS = {"nl": 3, "pl": 6}
 _WORDS = {

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
 from ohmyvet.vet.knowledge.terms import Species
 from ohmyvet.vet.reading.grammar.vocabulary import COUNTS, any_of
 
@@ -22,7 +23,7 @@ _CAT_BREEDS = (
     r"dsh|dlh|dmh|(?:domestic|british) (?:short|long|medium)[ -]?hair(?:ed)?|siamese|persian"
     r"|maine coon|ragdoll|burmese|abyssinian|bengal|birman|sphynx"
 )
-_ANIMAL = re.compile(rf"\b(?:({_DOG}|{_DOG_BREEDS})|{_CAT}|{_CAT_BREEDS})\b", re.IGNORECASE)
+_ANIMAL = lazy_pattern(rf"\b(?:({_DOG}|{_DOG_BREEDS})|{_CAT}|{_CAT_BREEDS})\b", re.IGNORECASE)
 _OTHER_SPECIES = {
     "horse": r"horse|equine|pony|mare|gelding|stallion|foal|colt|filly|thoroughbred|caballo|pferd",
     "donkey": r"donkey|mule",
@@ -40,21 +41,21 @@ _OTHER_SPECIES = {
     "reptile": r"reptile|tortoise|turtle|snake|python|lizard|iguana|gecko|bearded dragon",
     "primate": r"primate|monkey|macaque|human",
 }
-_OTHER_ANIMALS = re.compile(rf"\b(?:{'|'.join(_OTHER_SPECIES.values())})\b", re.IGNORECASE)
-_NAMED_SPECIES = re.compile(
+_OTHER_ANIMALS = lazy_pattern(rf"\b(?:{'|'.join(_OTHER_SPECIES.values())})\b", re.IGNORECASE)
+_NAMED_SPECIES = lazy_pattern(
     r"\bspecies\**[:=,;|\t][ \t*\"]{0,20}([a-z]{3,20}(?: [a-z]{3,20})?)\b(?! ?:)", re.IGNORECASE
 )
-_NO_SPECIES = re.compile(
+_NO_SPECIES = lazy_pattern(
     r"unk|not|non|other|un[sr]|breed|sex|age|name|patient|gender|weight|test|analyte|date|can|fel",
     re.IGNORECASE,
 )
 _SEPARATOR = r"[\s:=,;|*\"]{1,40}+"
-_SEX = re.compile(
+_SEX = lazy_pattern(
     r"\b(?:(?P<female>female|bitch|hembra|f[eê]mea|femelle|weiblich|(?-i:FS|FN|SF|FI|FE|F/[SNI]))"
     r"|male|macho|m[aâ]le|männlich|(?-i:MN|MC|NM|CM|MI|ME|M/[NCI]))\b(?! \d{5})",
     re.IGNORECASE,
 )
-_NEUTERED = re.compile(
+_NEUTERED = lazy_pattern(
     r"\b(?:(?P<intact>intact|entire|un(?:spayed|neutered)|not (?:spayed|neutered|castrated)"
     r"|(?-i:[FM]/?[IE]))|spayed|neutered|desexed|castra(?:ted|d[oa])|kastriert"
     r"|(?-i:F/?[SN]|M/?[NC]|SF|NM|CM))\b",
@@ -62,43 +63,43 @@ _NEUTERED = re.compile(
 )
 _AGE_UNITS = {"y": 1, "a": 1, "j": 1, "m": 12, "w": 52}
 _SPAN = rf"(?<![\d.,])(\d{{1,2}}(?:[.,]\d{{1,2}})?|\b{any_of(COUNTS)})(?: ?½)?[-‐‑–]? ?"
-_AGE = re.compile(
+_AGE = lazy_pattern(
     rf"\b(?:aged?|edad|idade|alter){_SEPARATOR}{_SPAN}(y|a[nñ]|j|m|w|(?![\w/.-]))"
     rf"|{_SPAN}(?:(y|m|w)(?:ears?|rs?|onths?|os?|eeks?|ks?)(?:[-‐‑– ]{{1,2}}old| of age)\b"
     r"|(y)(?:/o|\.o\.|o\b))",
     re.IGNORECASE,
 )
 # An item of a signalment, as against "vomiting for 2 weeks".
-_AGE_ITEM = re.compile(
+_AGE_ITEM = lazy_pattern(
     rf"(?:^|[,.:;|(*\t] ?){_SPAN}(y|a|m|w)(?:ears?|rs?|[nñ]os|onths?|os?|eeks?|ks?)?"
     r"(?= ?[,;|)]|\.?$|\. | \d\d? ?m| (?:male|female|spayed|neutered|(?-i:[FM][SNCIE])\b))",
     re.IGNORECASE,
 )
-_SPECIES_FIELD = re.compile(
+_SPECIES_FIELD = lazy_pattern(
     rf"\b(?:species|esp[eé]cie|espèce|tierart|breed|raza|raça)(?:/breed)?{_SEPARATOR}",
     re.IGNORECASE,
 )
-_SEX_FIELD = re.compile(rf"\b(?:sex[oe]?|gender|geschlecht){_SEPARATOR}", re.IGNORECASE)
-_PATIENT_FIELD = re.compile(r"\W{0,5}(?:patient|signalment|pet|animal|paciente)\b", re.IGNORECASE)
-_OTHER_ANIMAL = re.compile(
+_SEX_FIELD = lazy_pattern(rf"\b(?:sex[oe]?|gender|geschlecht){_SEPARATOR}", re.IGNORECASE)
+_PATIENT_FIELD = lazy_pattern(r"\W{0,5}(?:patient|signalment|pet|animal|paciente)\b", re.IGNORECASE)
+_OTHER_ANIMAL = lazy_pattern(
     r"\b(?:another|other|second|housemate|household|neighbou?r\w*|lives? with|living with|shares?"
     r"|also (?:has|have|owns?|keeps?)|(?:bitten|attacked|chased) by|fight|contact|littermates?"
     r"|sibling|mother|dam|sire|mated|bred|donor|owner's|family's)\b",
     re.IGNORECASE,
 )
 # "He chased a female cat" describes another animal; "Mia is a female cat" does not.
-_AS_OBJECT = re.compile(
+_AS_OBJECT = lazy_pattern(
     r"\b(?!(?:is|was|in|of|referring|examined)\b)[a-z]+ (?:an?|the|his|her|their) (?:\w+ ){0,2}$",
     re.IGNORECASE,
 )
 # "Canine" also names tests, teeth and reference ranges, and "cat" names food.
-_NOT_THE_PATIENT = re.compile(
+_NOT_THE_PATIENT = lazy_pattern(
     r"(?::? ?[<>(]?\d+(?:[.,]\d+)? ?(?:-|–|a |to )| (?:food|litter|bite|flap|park|tooth|teeth|ref"
     r"|range|pancrea|tsh|tli|leuk|immuno|corona|parvo|distemper|tick|and|or|&|clinic|hospital))",
     re.IGNORECASE,
 )
 # Most lines of a report are a name, a value and a range, and need no closer look.
-_RESULT_ROW = re.compile(
+_RESULT_ROW = lazy_pattern(
     r"[^\d:,;.]{1,40}[,;]?\d[\d.]*+[\s,;]++(?:[^\s,;]{1,12}[\s,;]++)?[\d.]++ ?[-–] ?\d[^:]{0,30}$"
 )
 _MAX_CLAUSE_CHARS = 300

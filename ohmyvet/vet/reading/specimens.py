@@ -1,20 +1,20 @@
 """Whether a row is of blood, urine or another fluid, since they share many names."""
 
-import re
 from functools import lru_cache
 
 from ohmyvet.vet.knowledge.analytes import FLUID_WORDS, URINE_WORDS, analytes, identify
+from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
 from ohmyvet.vet.knowledge.magnitudes import magnitude_in, unit_of_value
 from ohmyvet.vet.knowledge.wording import term_named
 from ohmyvet.vet.knowledge.words import plain_words
 
 _URINE = URINE_WORDS | {"sediment", "sedimento", "dipstick", "urianalisis", "urinalise", "eas"}
 _FLUID = (FLUID_WORDS - {"fluid"}) | {"cytology", "abdominocentesis", "thoracocentesis"}
-_BLOOD = re.compile(
+_BLOOD = lazy_pattern(
     r"(?:bio)?chem(?:istry|istries|ie)?|superchem|h(?:a?e|a)m(?:atolog|ogram)\w*|cbc|fbc|serum"
     r"|plasma|bloodwork|blutbild|bioquimica|electrolytes|endocrin\w+|coagulation|serology|gas(?:es)?"
 )
-_OF_A_FLUID = re.compile(r"(?:fluid|effusion) (?:had|contained)\b(?!.*\b(?:serum|blood|plasma))")
+_OF_A_FLUID = lazy_pattern(r"(?:fluid|effusion) (?:had|contained)\b(?!.*\b(?:serum|blood|plasma))")
 
 
 @lru_cache(maxsize=1024)

@@ -5,6 +5,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
 from ohmyvet.vet.reading.grammar.tokens import DATE
 from ohmyvet.vet.reading.grammar.vocabulary import COUNTS, MONTHS, any_of
 
@@ -53,11 +54,11 @@ _HEADINGS = {
     "now": rf"{CURRENT}|latest",
 }
 # The opening check spares the middle of each word from being tried against every kind.
-VISIT = re.compile(
+VISIT = lazy_pattern(
     r"\b(?=\w)(?:" + "|".join(f"(?P<{kind}>{it})" for kind, it in _KINDS.items()) + ")",
     re.IGNORECASE,
 )
-_HEADING = re.compile(
+_HEADING = lazy_pattern(
     r"\W{0,5}(?:" + "|".join(f"(?P<{kind}>{it})" for kind, it in _HEADINGS.items())
     + rf")(?: {_SAMPLES})?\W{{0,5}}",
     re.IGNORECASE,

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
+from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
+
 
 def _each(phrases: str) -> tuple[str, ...]:
     return tuple(phrase.strip() for phrase in phrases.split(","))
@@ -86,14 +88,14 @@ COUNTS = _each(
     """zero, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, thirteen,
     fourteen, fifteen, sixteen, seventeen, eighteen, nineteen, twenty"""
 )
-ADVICE = re.compile(
+ADVICE = lazy_pattern(
     r"\b(?:if|should|may|might|can|could|suggests?|suggestive|indicates?|indicative|supports?"
     r"|consistent|considered|recommend\w*|target|aim|goal|until|usually|typically|rules?|dogs|cats"
     r"|patients|values of|stage|added|supplement\w*|infus\w+|give|dose)\b",
     re.IGNORECASE,
 )
 # Labels of the patient, the visit, the examination and the sample, often followed by numbers.
-NOT_ANALYTE = re.compile(
+NOT_ANALYTE = lazy_pattern(
     r"\b(?:phone|tel|telephone|telefon[eo]?|fax|mobile|call|page|date|dob|born|age|aged|edad|idade"
     r"|weight|wt|peso|gewicht|id|accession|account|invoice|order|requisition|microchip|chip|zip"
     r"|suite|street|road|avenue|ave|box|owner|client|patient|doctor|dr|clinic|hospital|species"

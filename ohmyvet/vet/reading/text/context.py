@@ -2,6 +2,7 @@
 
 import re
 
+from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
 from ohmyvet.vet.reading.grammar.dates import VISIT
 from ohmyvet.vet.reading.grammar.rows import Row
 from ohmyvet.vet.reading.specimens import specimen_before
@@ -12,19 +13,19 @@ ANOTHER_ANIMAL = "it may be another animal's"
 DENIED = "the words before it deny it"
 NOT_THE_PATIENTS = (ANOTHER_ANIMAL, DENIED)
 
-_PRESENT = re.compile(r"\b(?:present(?:s|ed)|admitted|is|are|shows|reveals)\b", re.IGNORECASE)
-_OTHER_ANIMAL = re.compile(
+_PRESENT = lazy_pattern(r"\b(?:present(?:s|ed)|admitted|is|are|shows|reveals)\b", re.IGNORECASE)
+_OTHER_ANIMAL = lazy_pattern(
     r"\b(?:(?:house|litter)mates?|siblings?|sister|brother|mother|father|sire|donor"
     r"|(?:an)?other (?:dog|cat)s?)\b",
     re.IGNORECASE,
 )
-_NEGATED = re.compile(r"\b(?:not|never|false)(?: been| tested| test){0,2} $", re.IGNORECASE)
-_ORDER = re.compile(
+_NEGATED = lazy_pattern(r"\b(?:not|never|false)(?: been| tested| test){0,2} $", re.IGNORECASE)
+_ORDER = lazy_pattern(
     r"\W{0,5}(?:(?:tests?|labs?|panels?) )?(?:order(?:ed|s)?|request(?:ed|s)?|plan|to do)\s?:",
     re.IGNORECASE,
 )
 # A semicolon between brackets ends no sentence: "(1.1; RI 3-4)".
-_SENTENCE_END = re.compile(r"(?<!\b[Rr]ef)(?<!\brr)\.\s|;\s(?![^()]{0,80}\))")
+_SENTENCE_END = lazy_pattern(r"(?<!\b[Rr]ef)(?<!\brr)\.\s|;\s(?![^()]{0,80}\))")
 _NEAR_CHARS = 30
 
 

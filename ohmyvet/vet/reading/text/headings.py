@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ohmyvet.vet.knowledge.analytes import analytes, identify
+from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
 from ohmyvet.vet.reading.grammar.dates import CALENDAR, VISIT, column_visit
 from ohmyvet.vet.reading.grammar.rows import Row
 from ohmyvet.vet.reading.patient import describes_animal
@@ -13,7 +14,7 @@ from ohmyvet.vet.reading.specimens import specimen_named
 _MAX_HEADING_WORDS = 8
 _MAX_HEADING_CHARS = 300
 _OTHER_DATE = r"birth|born|dob|print|due|next|last|previous|prior|vacc|expir|spay|neuter|adopt"
-_SAMPLED = re.compile(
+_SAMPLED = lazy_pattern(
     r"\b(?:collect\w*|sampled?|drawn|taken|run|visit|results?|labs|blood ?work|panel|exam\w*"
     r"|re-?check|service|date|fecha|data|datum)\b(?: (?:date|on|of|from|time)\b|/time){0,2}"
     rf"[\s:=,;|*(\"-]{{1,12}}+({CALENDAR})",
@@ -22,16 +23,18 @@ _SAMPLED = re.compile(
 _VISIT_WORDS = (
     r"\W*(?:\w+ ){0,2}(?:visit|re-?check|follow|panel|profile|chem|cbc|ha?emat|blood|lab)"
 )
-_MAY_HOLD_A_DATE = re.compile(r"20\d\d|\d([-/.])\w{1,3}\1\d")
-_REPORTED = re.compile(r"report|receiv|final|issued", re.IGNORECASE)
-_OPENING = re.compile(r"\W{0,6}+(?:(?:on|by|at)(?: the)? (?=\w*\W?\d|next|follow))?", re.IGNORECASE)
+_MAY_HOLD_A_DATE = lazy_pattern(r"20\d\d|\d([-/.])\w{1,3}\1\d")
+_REPORTED = lazy_pattern(r"report|receiv|final|issued", re.IGNORECASE)
+_OPENING = lazy_pattern(
+    r"\W{0,6}+(?:(?:on|by|at)(?: the)? (?=\w*\W?\d|next|follow))?", re.IGNORECASE
+)
 _PATIENT_FIELD = r"\b(?:patient|pet|animal|paciente)(?:'s)?"
-_NAME = re.compile(
+_NAME = lazy_pattern(
     rf"(?i:{_PATIENT_FIELD}(?: name)?)\**(?:[:=]|[,;\t|](?=[^,;\t|]+[,;\t|]*$))[ \t*\"]*+"
     r"((?:[A-ZÀ-Þ][\w'-]*+(?: (?![ ]))?(?![:\w]*:)){1,3})"
     r"|^\W{0,5}((?i:case|patient|dog|cat) #?(?:\d\d?|[A-Z]))(?:[:.] |\W*$)"
 )
-_NUMBER = re.compile(
+_NUMBER = lazy_pattern(
     rf"{_PATIENT_FIELD} ?(?:id|no|number|#)\.?[:= \t]{{1,20}}([\w-]*\d[\w-]*)", re.IGNORECASE
 )
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 
 from ohmyvet.vet.knowledge.analytes import identify
+from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
 from ohmyvet.vet.knowledge.units import UNIT
 from ohmyvet.vet.knowledge.wording import term_named
 from ohmyvet.vet.reading.grammar.rows import Found, in_order
@@ -40,7 +41,7 @@ _VALUE_FIRST = (
     r"( [(\[][^()\[\]]{0,25}\d%? ?[-–] ?\d[^()\[\]]{0,15}[)\]])?"
     r"(?=[,;.)](?!\d)|$| (?:and|with|in|on)\b)"
 )
-_INTRODUCED = re.compile(
+_INTRODUCED = lazy_pattern(
     r"(?:^|[,;(] ?|\b(?:with|and|had|showed|revealed|was|were|urine:|ua:|urinalysis:|dipstick:"
     r"|sediment:|smear:|differential:) )$",
     re.IGNORECASE,
@@ -49,11 +50,11 @@ _PAIRED_TEST = (
     r"(?:pre\W{1,2}and post\S{0,12} (?:\w{1,10} )?|(?:baseline|basal|resting|fasting) )?"
     r"\b(?:ACTH[ -]stim\w*|cortisol|(bile acids?))(?:[^.\n]|\.\d){0,160}"
 )
-_BEFORE_THEN_AFTER = re.compile(
+_BEFORE_THEN_AFTER = lazy_pattern(
     r"\b(?:pre|baseline|basal|resting|fast(?:ing|ed)|before).*\b(?:post|after|stimulated)",
     re.IGNORECASE,
 )
-_BOTH = re.compile(r"\b(?:pre\W{1,2}and post|before and after)", re.IGNORECASE)
+_BOTH = lazy_pattern(r"\b(?:pre\W{1,2}and post|before and after)", re.IGNORECASE)
 _REACH = 120
 
 

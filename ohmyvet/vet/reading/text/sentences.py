@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ohmyvet.vet.knowledge.analytes import CELL_COUNTS, identify, is_tested_by_presence
+from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
 from ohmyvet.vet.knowledge.units import standard_unit
 from ohmyvet.vet.knowledge.wording import term_named
 from ohmyvet.vet.reading.grammar import vocabulary as words
@@ -29,10 +30,10 @@ from ohmyvet.vet.reading.text.names import (
 )
 from ohmyvet.vet.reading.text.phrases import FIGURES, Phrase, phrases
 
-_PHONE = re.compile(r"\d{3}\)? \d{3}-\d{4}|\d \d{4,5}-\d{4}")
-_NEXT_VALUE = re.compile(r"[)\]]?(?:,|,? and) (?:[<>]?\d|positive|negative)")
-_CONDITION = re.compile(r"\b(?:when|once|keep|maintain)(?: \w+){1,2} ?$", re.IGNORECASE)
-_POSTCODE = re.compile(r"CA \d{5}")
+_PHONE = lazy_pattern(r"\d{3}\)? \d{3}-\d{4}|\d \d{4,5}-\d{4}")
+_NEXT_VALUE = lazy_pattern(r"[)\]]?(?:,|,? and) (?:[<>]?\d|positive|negative)")
+_CONDITION = lazy_pattern(r"\b(?:when|once|keep|maintain)(?: \w+){1,2} ?$", re.IGNORECASE)
+_POSTCODE = lazy_pattern(r"CA \d{5}")
 _AFTER_A_VALUE = (
     "and", "with", "but", "on", "at", "in", "today", "now", "yesterday", "last", "which", "after",
 )  # fmt: skip

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from ohmyvet.vet.knowledge.analytes import identify
+from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
 from ohmyvet.vet.knowledge.wording import NAME, TERM, phrases_in
 from ohmyvet.vet.knowledge.words import read_words
 from ohmyvet.vet.reading.grammar.rows import Found
@@ -14,7 +15,7 @@ from ohmyvet.vet.reading.grammar.vocabulary import NOT_ANALYTE
 _TOKENS_AFTER_NAME = 8
 _TOKENS_BEFORE_NAME = 2
 _FIGURES = ("number", "bound", "range", "titre")
-_OTHER_MEASURE = re.compile(
+_OTHER_MEASURE = lazy_pattern(
     r" ?(?:[mµu]?c?g/kg|ml|kg|lbs?|mg(?! ?[/%])|[cm]m\b|°|[CF]\b|bpm|/ ?min|/\d|units?\b|I?U\b(?!/)"
     r"|tablets?|y\b|yo\b|% dehyd)",
     re.IGNORECASE,

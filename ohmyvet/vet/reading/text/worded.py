@@ -15,6 +15,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
 from ohmyvet.vet.knowledge.analytes import analytes, identify
+from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
 from ohmyvet.vet.knowledge.wording import (
     DEGREE,
     NAME,
@@ -33,7 +34,7 @@ from ohmyvet.vet.reading.text.context import around, placed
 
 SUSPECTED = "the record only suspects it"
 
-_STATEMENT = re.compile(
+_STATEMENT = lazy_pattern(
     r"[dp]nv?(?:(?:,?[&|])?n(?![ve])|,n(?![vew])){0,20}+(?!x?[de])u?"  # high ALT and AST
     r"|dn(?!e)"  # the first half of "high ALT, albumin low"
     r"|nvx?d(?!v)"  # ALT 390 (mildly raised)
@@ -43,13 +44,13 @@ _STATEMENT = re.compile(
 )
 _LIST_TO_OR = r"(?:[ntwde]{1,4}v?,){0,8}[ntwde]{1,4}v?,?\|"
 # A cue governs the next item, and every item of a list that ends in "or".
-_GOVERNING = re.compile(rf"[xs](?:(?:{_LIST_TO_OR})+w?)?t*[ntdp]?")
+_GOVERNING = lazy_pattern(rf"[xs](?:(?:{_LIST_TO_OR})+w?)?t*[ntdp]?")
 # "No real anaemia" denies it, but "no change in her anaemia" does not.
-_UNCLEAR = re.compile(r"[xs]w{1,2}t*$")
-_DENIED_AFTER = re.compile(r"(?:&t)*t*(?:xp?|d)(?![ntwv])")
-_SUPPOSED = re.compile(r"[hk][^b]*$")
-_GENERAL = re.compile(r"[^b,]{0,4}k")
-_POPULATION = re.compile(r"\b(?:dogs|cats|patients|animals|breeds)\b", re.IGNORECASE)
+_UNCLEAR = lazy_pattern(r"[xs]w{1,2}t*$")
+_DENIED_AFTER = lazy_pattern(r"(?:&t)*t*(?:xp?|d)(?![ntwv])")
+_SUPPOSED = lazy_pattern(r"[hk][^b]*$")
+_GENERAL = lazy_pattern(r"[^b,]{0,4}k")
+_POPULATION = lazy_pattern(r"\b(?:dogs|cats|patients|animals|breeds)\b", re.IGNORECASE)
 _STATUSES = {"present": "high", "absent": "normal"}
 _REACH = 40
 _MAX_WORDS = 250
