@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ohmyvet.vet.knowledge.analytes import CELL_COUNTS, analytes, identify
 from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
@@ -27,8 +26,7 @@ _ONLY_EVER_HIGH = ("pt", "aptt", "alt", "ast", "alp", "ggt", "pancreatic_lipase"
 _EXTENTS = {"mild": 0.2, None: 0.5, "moderate": 0.5, "marked": 1}
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     result: LabResult
     analyte: str
     """The table's key, shared by a count and its percentage; else the printed name."""
@@ -63,9 +61,9 @@ class Finding:
         if self.provable:
             return self
         if self.result.basis != "typical":
-            return replace(self, extent=_EXTENTS[None])
+            return self._replace(extent=_EXTENTS[None])
         update = {"status": "unknown", "low": None, "high": None}
-        return replace(self, result=self.result.model_copy(update=update), direction=None, extent=0)
+        return self._replace(result=self.result.model_copy(update=update), direction=None, extent=0)
 
     @property
     def family(self) -> str:

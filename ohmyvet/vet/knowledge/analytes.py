@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from ohmyvet.vet.knowledge.loading import read_table
 from ohmyvet.vet.knowledge.words import plain_words
@@ -33,8 +33,7 @@ _INITIAL_POINT = re.compile(r"(?<=\b[A-Z])\.(?=[A-Z]\b)")
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]?")
 
 
-@dataclass(frozen=True)
-class Analyte:
+class Analyte(NamedTuple):
     key: str
     name: str
     group: str

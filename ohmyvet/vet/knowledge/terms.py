@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ohmyvet.vet.knowledge.analytes import analytes
 from ohmyvet.vet.knowledge.loading import read_table
@@ -26,8 +26,7 @@ class Term:
     """The analytes as the table lists them, the main one first."""
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(NamedTuple):
     phrases: tuple[tuple[str, Term], ...]
     relative: frozenset[str]
     marked_if_positive: frozenset[str]

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
 from ohmyvet.vet.knowledge.terms import Species
@@ -105,8 +104,7 @@ _RESULT_ROW = lazy_pattern(
 _MAX_CLAUSE_CHARS = 300
 
 
-@dataclass(frozen=True)
-class Statement:
+class Statement(NamedTuple):
     """A clause that describes the patient."""
 
     quote: str
@@ -193,7 +191,7 @@ def statements(text: str) -> Iterator[Statement]:
             clause = clause.strip()[:_MAX_CLAUSE_CHARS]
             labelled = _SPECIES_FIELD.search(clause) or _SEX_FIELD.search(clause)
             for found in _described(clause if labelled else about_the_patient(clause)):
-                yield found if found.quote in line else replace(found, quote=following.strip())
+                yield found if found.quote in line else found._replace(quote=following.strip())
 
 
 def passing_species(text: str) -> Species | None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple, cast
 
@@ -175,8 +174,8 @@ def _as_gravity(value: float | None, limits: Limits | None) -> tuple[float | Non
     def scaled(number: float | None) -> float | None:
         return number / 1000 if number is not None and 1000 <= number < 1200 else number
 
-    return scaled(value), limits and replace(
-        limits, low=scaled(limits.low), high=scaled(limits.high)
+    return scaled(value), limits and limits._replace(
+        low=scaled(limits.low), high=scaled(limits.high)
     )
 
 

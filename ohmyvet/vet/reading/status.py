@@ -1,7 +1,7 @@
 """Where a value stands against its printed range."""
 
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from ohmyvet.vet.reading.grammar.numerals import to_number
 from ohmyvet.vet.reading.grammar.tokens import range_ends, split_comparator
@@ -9,8 +9,7 @@ from ohmyvet.vet.reading.grammar.vocabulary import POSITIVE, REMARKABLE, grade_o
 from ohmyvet.vet.reading.lab_result import LabResult, Status
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(NamedTuple):
     low: float | None = None
     high: float | None = None
     strict: bool = False
@@ -19,8 +18,7 @@ class Limits:
     """The highest normal grade, where the range is in words."""
 
 
-@dataclass(frozen=True)
-class Judgement:
+class Judgement(NamedTuple):
     status: Status
     doubt: str | None = None
 

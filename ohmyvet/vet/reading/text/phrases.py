@@ -1,7 +1,7 @@
 """Cuts a text into phrases: the words of a name, and the figures that follow them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ohmyvet.vet.knowledge.analytes import identify
 from ohmyvet.vet.knowledge.wording import term_named
@@ -14,8 +14,7 @@ _MAX_READING_TOKENS = 40
 FIGURES = VALUE_KINDS | {"range"}
 
 
-@dataclass(frozen=True)
-class Phrase:
+class Phrase(NamedTuple):
     """The words before a reading, and the reading."""
 
     text: str
