@@ -29,6 +29,8 @@ _QUALIFIERS = frozenset(
     {"ionized", "ionised", "free", "corrected", "direct", "indirect", "conjugated", "post"}
 )
 _MEASURED_IN_URINE = ("urine_specific_gravity", "urine_ph", "urine_creatinine")
+_CALCIUM_ION = re.compile(r"\bca(?:\+\+|2\+|²⁺)", re.IGNORECASE)
+_COLOUR_COUNT = re.compile(r"\b(white|red)(?: blood)? count", re.IGNORECASE)
 _INITIAL_POINT = re.compile(r"(?<=\b[A-Z])\.(?=[A-Z]\b)")
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]?")
 
@@ -61,13 +63,14 @@ def identify(name: str, *, urine: bool = False, percent: bool = False) -> str | 
     if words & FLUID_WORDS:
         return None
     if words & URINE_WORDS:
-        return _look_up(name, urine=True)
+        return _look_up(_respelled(name), urine=True)
     # "Blood glucose" names its specimen; "white blood cells" does not.
     if words & _BLOOD_WORDS and not words & {"cells", "cell", "hemoglobin"}:
         urine = False
     if name.lower().startswith("bacteria,"):
         return "urine_bacteria"
-    key = _look_up(name, urine=urine) or _look_up(name, urine=not urine) or _by_keyword(words)
+    plain = _respelled(name)
+    key = _look_up(plain, urine=urine) or _look_up(plain, urine=not urine) or _by_keyword(words)
     share = f"{key}_percent"
     percent = percent or "%" in name or bool(words & {"percent", "percentage", "pct"})
     return share if percent and share in analytes() else key
@@ -83,12 +86,17 @@ def is_tested_by_presence(key: str) -> bool:
     return analytes()[key].group in ("urine", "serology", "smear") and key not in _MEASURED_IN_URINE
 
 
-def _look_up(name: str, *, urine: bool) -> str | None:
-    index = _index(urine=urine)
-    name = re.sub(r"\bca(?:\+\+|2\+|²⁺)", "iCa", name, flags=re.IGNORECASE)
+def _respelled(name: str) -> str:
+    name = _CALCIUM_ION.sub("iCa", name)
     # As a spelling in the table, "white count" would make a test of "white" alone.
-    name = re.sub(r"\b(white|red)(?: blood)? count", r"\1 cell", name, flags=re.IGNORECASE)
-    name = _INITIAL_POINT.sub("", name)
+    name = _COLOUR_COUNT.sub(lambda found: f"{found[1]} cell", name)
+    return _INITIAL_POINT.sub("", name)
+
+
+def _look_up(name: str, *, urine: bool) -> str | None:
+    if _indexed_words(urine=urine).isdisjoint(plain_words(name)):
+        return None
+    index = _index(urine=urine)
     if key := index.get(_essence(name)) or index.get(_essence(name) - {"concentration"}):
         return key
     aside = " ".join(_BRACKETED.findall(name))
@@ -141,6 +149,11 @@ def _index(*, urine: bool) -> Mapping[frozenset[str], str]:
             for spelling in analyte.spellings:
                 index.setdefault(_essence(spelling), analyte.key)
     return index
+
+
+@cache
+def _indexed_words(*, urine: bool) -> frozenset[str]:
+    return frozenset[str]().union(*_index(urine=urine))
 
 
 @cache

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ohmyvet.evidence.negation import NEGATIONS
 from ohmyvet.vet.knowledge.loading import read_table
 from ohmyvet.vet.knowledge.terms import Term, terms
-from ohmyvet.vet.knowledge.words import Lexicon, Match, Word, read_words
+from ohmyvet.vet.knowledge.words import Lexicon, Match, Word, read_words, spell
 
 # The grammar in worded.py is written over these symbols.
 NAME, TERM, DIRECTION, DEGREE, NUMBER, OTHER, PADDING = "n", "t", "d", "g", "v", "w", ""
@@ -54,6 +54,11 @@ def phrases_in(text: str, words: list[Word]) -> Iterator[Match[Meaning]]:
             yield match
 
 
+def may_speak_of_a_test(text: str) -> bool:
+    """Whether the text may hold a name or a term. If not, `phrases_in` finds neither."""
+    return not _key_words().isdisjoint(spell(text))
+
+
 def terms_in(text: str) -> list[Meaning]:
     found = wording().scan(read_words(text))
     return [match.meaning for match in found if match.meaning.symbol == TERM]
@@ -78,6 +83,12 @@ def only_qualifies(text: str) -> bool:
 @cache
 def _table() -> Mapping[str, Any]:
     return read_table("wording.toml")
+
+
+@cache
+def _key_words() -> frozenset[str]:
+    """One word of each name and term: the longest, which other prose is least likely to hold."""
+    return frozenset(max(words, key=len) for words, it in wording().items() if it.analytes)
 
 
 @cache

@@ -28,6 +28,7 @@ _SPELLINGS = tuple(
         (r"(?<=\w\w)(em|pen|ur)ic$", r"\1ia"),
     )
 )
+_ANY_SPELLING = re.compile("|".join(pattern.pattern for pattern, _ in _SPELLINGS))
 _PLAIN_WORD = re.compile(r"[^\W_]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _STOPS = frozenset(".;!?¶")
@@ -51,9 +52,11 @@ class Match(NamedTuple, Generic[T]):
 @lru_cache(maxsize=8192)
 def fold(word: str) -> str:
     """One spelling for case, accents, possessives, plurals, -emic and British forms."""
-    letters = unicodedata.normalize("NFKD", word.casefold())
-    folded = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    for pattern, plain in _SPELLINGS:
+    folded = word.casefold()
+    if not folded.isascii():
+        letters = unicodedata.normalize("NFKD", folded)
+        folded = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    for pattern, plain in _SPELLINGS if _ANY_SPELLING.search(folded) else ():
         folded = pattern.sub(plain, folded)
     return folded
 
@@ -108,6 +111,10 @@ class Lexicon(Generic[T]):
 
     def get(self, phrase: str) -> T | None:
         return self._meanings.get(spell(phrase))
+
+    def items(self) -> Iterable[tuple[tuple[str, ...], T]]:
+        """Each phrase's folded words, with its meaning."""
+        return self._meanings.items()
 
     def at(self, words: Sequence[Word], first: int) -> Match[T] | None:
         """The longest phrase that begins at `words[first]`."""

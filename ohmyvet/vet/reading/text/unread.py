@@ -28,7 +28,8 @@ def unread_spans(text: str, found: Sequence[Found]) -> Iterator[tuple[int, int]]
     taken = {
         at for each in found if each.row.value or each.row.ranges for at in _covered(tokens, each)
     }
-    loose = [at for at in range(len(tokens)) if at not in taken and _is_figure(text, tokens, at)]
+    numeric = (at for at, it in enumerate(tokens) if it.kind in _FIGURES or it.text[0].isdigit())
+    loose = [at for at in numeric if at not in taken and _is_figure(text, tokens, at)]
     names = _names(text, tokens) if loose else {}
     spans: dict[int, tuple[int, int]] = {}
     for at in loose:

@@ -23,6 +23,7 @@ from ohmyvet.vet.knowledge.wording import (
     OTHER,
     TERM,
     Meaning,
+    may_speak_of_a_test,
     phrases_in,
     term_named,
 )
@@ -68,6 +69,8 @@ class _Item(NamedTuple):
 def with_words(text: str, found: Sequence[Found]) -> list[Found]:
     """Add the findings in words. Where a value is given too, the words become its verdict."""
     masked = _without_readings(text, found)
+    if not may_speak_of_a_test(masked):
+        return list(found)
     starts = [each.start for each in found]
     joined: list[Found] = []
     taken = 0
@@ -90,6 +93,8 @@ def _stretches(text: str) -> Iterator[list[Word]]:
 
 def _without_readings(text: str, found: Sequence[Found]) -> str:
     """Leave one digit of each reading, and nothing of one in brackets, which only illustrates."""
+    if not found:
+        return text
     letters = list(text)
     for each in found:
         if each.reading is None:
