@@ -21,6 +21,7 @@ CONCENTRATED_URINE = 1.030
 _POSITIVE = lazy_pattern(r"pos|detected|present|moderate|many|marked|large|[2-4] ?\+|\+\+", re.I)
 _NEGATIVE = lazy_pattern(r"neg|no\b|not\b|none|absent|undetected|adequate", re.I)
 _DECREASED = lazy_pattern(r"decreased|reduced|low", re.I)
+_ABNORMAL = ("low", "high", "abnormal")
 _TESTED_BY_PRESENCE = ("urine", "serology", "hematology", "smear")
 _ONLY_EVER_HIGH = ("pt", "aptt", "alt", "ast", "alp", "ggt", "pancreatic_lipase", "bile_acids")
 _EXTENTS = {"mild": 0.2, None: 0.5, "moderate": 0.5, "marked": 1}
@@ -42,7 +43,7 @@ class Finding(NamedTuple):
     @property
     def abnormal(self) -> bool:
         """On any basis, a typical range included."""
-        return self.result.status in ("low", "high", "abnormal") and not self.outranked
+        return self.result.status in _ABNORMAL and not self.outranked
 
     @property
     def marked(self) -> bool:
@@ -102,15 +103,15 @@ class Finding(NamedTuple):
 
 
 def read_findings(record: Record) -> list[Finding]:
-    counted = {
-        result.analyte for result in record.results if result.status != "unknown" and result.value
-    }
-    return [_finding(record, result, counted) for result in record.results]
+    return _findings(record, record.results)
 
 
 def looked_for(record: Record) -> list[Finding]:
     """List the results that any list must deal with, or `builtin:ranges` objects."""
-    return worst_of_each(each for each in read_findings(record) if each.marked and each.provable)
+    outside = (each for each in record.results if each.status in _ABNORMAL)
+    return worst_of_each(
+        each for each in _findings(record, outside) if each.marked and each.provable
+    )
 
 
 def worst_of_each(findings: Iterable[Finding]) -> list[Finding]:
@@ -123,6 +124,11 @@ def worst_of_each(findings: Iterable[Finding]) -> list[Finding]:
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: -finding.extent)
+
+
+def _findings(record: Record, results: Iterable[LabResult]) -> list[Finding]:
+    counted = {each.analyte for each in record.results if each.status != "unknown" and each.value}
+    return [_finding(record, result, counted) for result in results]
 
 
 def _finding(record: Record, result: LabResult, counted: set[str | None]) -> Finding:
@@ -138,6 +144,7 @@ def _finding(record: Record, result: LabResult, counted: set[str | None]) -> Fin
     provable = result.basis != "typical"
     if (
         result.basis == "word"
+        and isinstance(result.value, float)
         and extent < 1
         and not (result.low or result.high or record.other_species)
     ):

@@ -60,7 +60,7 @@ def read_results(document: Document, patient: Signalment) -> Reading:
     undated = rows and all(row.when in ("", EARLIER) for row in rows)
     if undated and (when := file_date(document.name, () if export else document.lines)):
         rows = [row._replace(when=row.when or when) for row in rows]
-    mark = decimal_mark(chain.from_iterable(map(_numerals, rows)))
+    mark = decimal_mark(numerals(chain.from_iterable(map(_figures, rows))))
     judged = [_result(_with_one_range(row, patient), mark, document.name) for row in rows]
     judged = doubting_recognition(document, rows, _doubting_lost_marks(rows, judged))
     worded = map(_with_verdict, rows, judged)
@@ -92,13 +92,13 @@ def _with_verdict(row: Row, result: LabResult) -> LabResult | None:
     return result.model_copy(update=update)
 
 
-def _numerals(row: Row) -> list[str]:
+def _figures(row: Row) -> list[str]:
     value = row.value.text if row.value and row.value.kind in ("number", "bound") else ""
-    return numerals([value, *(interval.text for interval in row.ranges)])
+    return [value, *[interval.text for interval in row.ranges]]
 
 
 def _with_one_range(row: Row, patient: Signalment) -> Row:
-    if len(row.ranges) <= 1 and not any(each.label for each in row.ranges):
+    if not row.ranges or (len(row.ranges) == 1 and not row.ranges[0].label):
         return row
     ranges, species = dict.fromkeys(row.ranges), patient.species
     fitting = [each for each in ranges if not species or _species_of(each.label) in (None, species)]
@@ -120,7 +120,7 @@ def _result(row: Row, report_mark: str | None, file: str) -> LabResult:
     unit = standard_unit(row.unit, counted=named in CELL_COUNTS) if row.unit else None
     if unit is None and ("%" in row.name or any("%" in each.text for each in row.ranges)):
         unit = "%"
-    mark = row_mark(_numerals(row), report_mark, named, unit)
+    mark = row_mark(numerals(_figures(row)), report_mark, named, unit)
     limits = read_limits(row.ranges[0].text, mark) if row.ranges else Limits()
     comparator, value = _value(row, mark)
     if named == "urine_specific_gravity":
@@ -244,8 +244,9 @@ def _doubting_lost_marks(rows: Sequence[Row], results: list[LabResult]) -> list[
         for result in results
         if isinstance(result.value, float) and result.status == "unknown" and result.date != EARLIER
     )
-    marked = any(re.search(r"[.,]\d", _printed(row) or "") for row in rows if row.when != EARLIER)
-    if marked or impossible < _IMPOSSIBLE_VALUES_THAT_SHOW_LOST_MARKS:
+    if impossible < _IMPOSSIBLE_VALUES_THAT_SHOW_LOST_MARKS:
+        return results
+    if any(re.search(r"[.,]\d", _printed(row) or "") for row in rows if row.when != EARLIER):
         return results
     return [
         result.doubted(LOST_MARKS, _printed(row))

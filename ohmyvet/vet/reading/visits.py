@@ -37,6 +37,8 @@ class Trend(NamedTuple):
 def split_visits(results: Sequence[LabResult]) -> Visits:
     """Split results by time. Dates such as `01/02/2031` are read both ways, and never guessed."""
     visits = _by_date(results) if any(it.date for it in results) else Visits([*results], [], [])
+    if not any(map(_is_word, visits.current)):
+        return visits
     # A value says more than a word. A word that it contradicts tells of another time.
     valued = {
         same_test(it): it.status

@@ -75,9 +75,10 @@ def _is_description(row: Row) -> bool:
             if row.unit
             else row.name == "CRT" or not re.fullmatch(r"\d\d+|\d+[.,]\d+", value)
         )
+    if name not in ("color", "colour", "appearance", "blood", "culture"):
+        return False
     expected = any(each.text.lower() != "normal" for each in row.ranges)
-    everyday = name in ("color", "colour", "appearance", "blood", "culture")
-    return everyday and row.specimen != "urine" and not expected and "+" not in value
+    return row.specimen != "urine" and not expected and "+" not in value
 
 
 def _tabled(lines: Sequence[str], index: int, header: Header | None) -> tuple[list[Row], int]:
