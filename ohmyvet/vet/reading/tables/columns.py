@@ -37,6 +37,9 @@ ROLES = {
     }.items()
 }
 _NAMING = ("analyte", "test", "name")
+_HEADER_WORDS = frozenset[str]().union(
+    *(ROLES[role] for role in ("value", "range", "unit", "low", "analyte", "test"))
+)
 _VALUES = ("value", "earlier", "dated")
 _DATE_COLUMN = re.compile(
     r"(?!.*(?:birth|dob|print|report))(?:.*\b(?:date|collected|fecha|datum)\b.*|day|visit|data)",
@@ -104,7 +107,7 @@ class Header:
 
 
 def split_cells(line: str, delimiter: str) -> list[str]:
-    line = re.sub("[\r\n]", " ", line[:MAX_LINE_CHARS])
+    line = line[:MAX_LINE_CHARS].replace("\r", " ").replace("\n", " ")
     if delimiter == "|":
         cells = line.strip().removeprefix("|").removesuffix("|").split("|")
         return [re.sub(r"^(\*\*|__|`)(.*[^*])\1$", r"\2", cell.strip()) for cell in cells]
@@ -193,8 +196,7 @@ def split_unit(heading: str) -> tuple[str, str | None]:
 
 def _may_be_header(line: str) -> bool:
     words = _heading_words(line)
-    marked = any(words & ROLES[role] for role in ("value", "range", "unit", "low", *_NAMING[:2]))
-    return marked or (
+    return not words.isdisjoint(_HEADER_WORDS) or (
         (line.count("-") + line.count("/") > 3 or "day" in words) and len(VISIT.findall(line)) > 1
     )
 

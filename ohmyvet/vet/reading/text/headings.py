@@ -23,6 +23,8 @@ _SAMPLED = lazy_pattern(
 _VISIT_WORDS = (
     r"\W*(?:\w+ ){0,2}(?:visit|re-?check|follow|panel|profile|chem|cbc|ha?emat|blood|lab)"
 )
+# Every form of a calendar date has a year of at least two digits.
+_TWO_DIGITS = lazy_pattern(r"\d\d")
 _MAY_HOLD_A_DATE = lazy_pattern(r"20\d\d|\d([-/.])\w{1,3}\1\d")
 _REPORTED = lazy_pattern(r"report|receiv|final|issued", re.IGNORECASE)
 _OPENING = lazy_pattern(
@@ -92,6 +94,8 @@ class Section:
 
 def sampling_dates(line: str, *, reported: bool = False) -> list[str]:
     """List the dates that a line labels as the sample's. `reported` takes the report's too."""
+    if not _TWO_DIGITS.search(line):
+        return []
     labelled = [
         found[1]
         for found in _SAMPLED.finditer(line)

@@ -45,13 +45,11 @@ def as_columns(line: str) -> str:
         cells = [cell for cell in split_cells(line, delimiter) if cell]
         if len(cells) == 1 and line.rstrip().endswith(delimiter * 2):
             return cells[0]
-        if not cells or len(cells[0].split()) > MAX_NAME_WORDS:
+        if len(cells) < 2 or len(cells[0].split()) > MAX_NAME_WORDS:
             continue
-        kinds = [_kinds(cell) for cell in cells]
-        if len(cells) > 1 and not kinds[0] & {"value", "range"}:
-            at = next((at for at, kind in enumerate(kinds) if kind & {"value", "range"}), 0)
-            if at and "word" not in kinds[at] and not re.search(r"\s\d+$", cells[at - 1]):
-                return "\t".join(cells)
+        at = next((at for at, cell in enumerate(cells) if _kinds(cell) & {"value", "range"}), 0)
+        if at and "word" not in _kinds(cells[at]) and not re.search(r"\s\d+$", cells[at - 1]):
+            return "\t".join(cells)
     return line
 
 
@@ -100,7 +98,9 @@ def _wraps(line: str, following: str) -> bool:
 
 def _completes(held: frozenset[str], line: str, *, stacked: bool) -> bool:
     """Whether a line holds nothing but further cells of the result before it."""
-    kinds = _kinds(line) if len(line) <= _MAX_ROW_CHARS else set()
+    if len(line) > _MAX_ROW_CHARS or plain_row(line):
+        return False
+    kinds = _kinds(line)
     if not kinds or kinds & {"word", "date", "address"}:
         return False
     if stacked or kinds & {"species", "comparator"} or "comparator" in held:
