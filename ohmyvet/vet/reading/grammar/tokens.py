@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from ohmyvet.vet.knowledge.lazy_pattern import lazy_pattern
 from ohmyvet.vet.knowledge.units import UNIT
 from ohmyvet.vet.reading.grammar import vocabulary as words
 from ohmyvet.vet.reading.grammar.vocabulary import any_of
@@ -107,7 +108,7 @@ _PATTERNS = {
     "stop": r"(?<![. ])(?<!spp)(?<!\bsp)[.!?](?=\s[^\d\s(]|\s?$)",
 }
 # The look-ahead spares white space and rules from being tried against every pattern.
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"(?=[^\s_=|:\"#])(?:"
     + "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items())
     + ")",
