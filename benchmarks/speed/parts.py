@@ -18,6 +18,7 @@ _SLOW_SECONDS = 0.5
 _PANEL_DELAYS = dict(zip(CRITICS, (0.5, 0.75, 1.0), strict=True))
 # Uneven, so that a fault finds some of a panel's replies in hand and others on their way.
 _UNEVEN = {WRITER: 0.1, REVISER: 0.1} | dict(zip(CRITICS, (0.05, 0.15, 0.3), strict=True))
+_BUILTIN_CHECKS = '"builtin:ranges", "builtin:support", "builtin:record"'
 _CASE_MICROUSD = 20_000
 """A little under what the five calls of a case cost."""
 
@@ -58,6 +59,14 @@ def cpu(track: Track, who: Contestant, sizes: Sizes) -> Figures:
     }
 
 
+def checked(track: Track, who: Contestant, sizes: Sizes) -> Figures:
+    """The work of `cpu`, with the built-in checks on the panel, as the shipped arms have them."""
+    heat = track.heat(who, sizes.cpu_cases, sizes.cpu_in_flight)
+    _edit_settings(heat, "critics = [", f"critics = [{_BUILTIN_CHECKS}, ")
+    trial = heat.complete(_AT_ONCE)
+    return {measures.CHECKED_CPU: 1000 * trial.cpu_seconds / len(trial.sales)}
+
+
 def wall(track: Track, who: Contestant, sizes: Sizes) -> Figures:
     heat = track.heat(who, sizes.wall_cases, sizes.wall_in_flight)
     trial = heat.complete(dict.fromkeys(MODELS, _SLOW_SECONDS))
@@ -91,9 +100,7 @@ def usable(track: Track, who: Contestant, sizes: Sizes) -> Figures:
     """A large cap makes each hold far dearer than its call, which can strand the money."""
     budget = sizes.fault_cases * _CASE_MICROUSD // 2
     heat = track.heat(who, sizes.fault_cases, sizes.fault_in_flight, budget_microusd=budget)
-    settings = heat.folder / "ohmyvet.toml"
-    raised = settings.read_text().replace(f"max_tokens = {MAX_TOKENS}", "max_tokens = 8000")
-    settings.write_text(raised)
+    _edit_settings(heat, f"max_tokens = {MAX_TOKENS}", "max_tokens = 8000")
     trial = heat.run(_UNEVEN)
     trial.require(trial.status == 3, "It did not halt on its budget")
     return {measures.USABLE: sum(sale.cost_microusd for sale in trial.sales) / budget}
@@ -163,6 +170,11 @@ def review(track: Track, who: Contestant, sizes: Sizes) -> Figures:
     return {measures.REVIEW: trial.cpu_seconds}
 
 
+def _edit_settings(heat: Heat, old: str, new: str) -> None:
+    settings = heat.folder / "ohmyvet.toml"
+    settings.write_text(settings.read_text().replace(old, new))
+
+
 def _single_case(track: Track, who: Contestant) -> Trial:
     return track.heat(who, 1, len(CRITICS)).complete(_AT_ONCE)
 
@@ -189,14 +201,14 @@ class Part:
     """True where a figure swings by a fifth from one run to the next."""
 
 
-_REPEATED = (start, cpu, wall, verify, review)
+_REPEATED = (start, cpu, checked, wall, verify, review)
 PARTS = {
     measure.__name__: Part(measure, admits, is_repeated=measure in _REPEATED)
     for group, admits in (
         ((start, cpu, wall, panel), lambda who: True),
         ((limit, credit, kill), lambda who: who.keeps_work),
         ((crowd, scale, verify), lambda who: who is OHMYVET),
-        ((usable, review), lambda who: isinstance(who, OhMyVet)),
+        ((checked, usable, review), lambda who: isinstance(who, OhMyVet)),
     )
     for measure in group
 }
