@@ -51,7 +51,7 @@ OVERSHOOT = Measure("Billed beyond a cost limit", "{:.1%}", _NONE)
 WHOLE_CASES = Measure("Cases finished under that limit", _COUNT)
 USED = Measure("Share of that limit that was used", "{:.1%}")
 USABLE = Measure(
-    "The same, under an output cap of 8,000 tokens", "{:.1%}", Target(0.9, at_least=True)
+    "Share of a budget used under a cap of 8,000 tokens", "{:.1%}", Target(0.9, at_least=True)
 )
 AGAIN_AFTER_402 = Measure("Calls bought again after a 402", _COUNT, _NONE)
 AGAIN_AFTER_KILL = Measure("Calls bought again after a kill -9", _COUNT)
