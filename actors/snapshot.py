@@ -2,17 +2,16 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
-from ohmyvet.errors import OhMyVetError
 from ohmyvet.evidence.reading import is_plain
 from ohmyvet.messages.documents import Document
 from ohmyvet.messages.requests import Review
+from ohmyvet.store.temporary import no_room
 
 _LONGEST_NAME_BYTES = 200
 
@@ -36,7 +35,7 @@ class Scratch:
                 review=_write(root / "review", subject), sources=_write(root / "sources", sources)
             )
         except OSError as error:
-            raise _no_scratch(error) from error
+            raise no_room(error) from error
         try:
             yield paths
         finally:
@@ -52,20 +51,6 @@ class Scratch:
         else:
             for folder in (root, root / "review", root / "sources"):
                 folder.mkdir()
-
-
-@contextmanager
-def open_scratch(token: str) -> Iterator[Scratch]:
-    """For the holder of the run's lock, which makes any older folder of the run a crash's."""
-    prefix = f"ohmyvet-{token}-"
-    try:
-        for leftover in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
-            shutil.rmtree(leftover, ignore_errors=True)
-        folder = tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True)
-    except OSError as error:
-        raise _no_scratch(error) from error
-    with folder:
-        yield Scratch(Path(folder.name))
 
 
 @lru_cache(maxsize=16)
@@ -110,11 +95,3 @@ def _file_name(name: str) -> str:
 
 def _read_only(path: str, flags: int) -> int:
     return os.open(path, flags, 0o444)
-
-
-def _no_scratch(error: OSError) -> OhMyVetError:
-    return OhMyVetError(
-        "scratch",
-        f"Copies for the critics cannot be written to the temporary folder ({error.strerror})."
-        " Free some space, or point TMPDIR at another folder.",
-    )

@@ -14,11 +14,6 @@ from ohmyvet.store.database import explain
 _PATIENCE_SECONDS = 0.5
 
 
-def run_token(database: Path, run: str) -> str:
-    """A name for one run of one database that is safe in a path."""
-    return hashlib.sha256(f"{database}\0{run}".encode(errors="replace")).hexdigest()[:16]
-
-
 @contextmanager
 def locked(database: Path, run: str) -> Iterator[None]:
     lock = FileLock(_lock_path(database, run))
@@ -51,4 +46,6 @@ def is_locked(database: Path, run: str) -> bool:
 
 
 def _lock_path(database: Path, run: str) -> Path:
-    return database.with_name(f"{database.name}-locks") / run_token(Path(database.name), run)
+    # A run's name need not be safe in a path.
+    name = hashlib.sha256(f"{database.name}\0{run}".encode(errors="replace")).hexdigest()[:16]
+    return database.with_name(f"{database.name}-locks") / name

@@ -1,18 +1,16 @@
 """One command's work on one run, of any kind: check, price, lock, supervise, record."""
 
-import tempfile
 import threading
 import time
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
 from ohmyvet.actors.budget.ledger import Markups
 from ohmyvet.actors.budget.rates import priced_rates, recorded_rates
 from ohmyvet.actors.halt import OUT_OF_BUDGET
 from ohmyvet.actors.paid_call import Witness
-from ohmyvet.actors.snapshot import open_scratch
+from ohmyvet.actors.snapshot import Scratch
 from ohmyvet.actors.supervisor import Job
 from ohmyvet.config.access import Access, access_to
 from ohmyvet.config.loading import Config
@@ -31,7 +29,8 @@ from ohmyvet.store import cases, ledger, runs
 from ohmyvet.store.cassettes import Cassettes
 from ohmyvet.store.database import Database, open_database
 from ohmyvet.store.journal import Journal, reopen_failures
-from ohmyvet.store.locks import locked, run_token
+from ohmyvet.store.locks import locked
+from ohmyvet.store.temporary import temporary_folder
 from ohmyvet.task import CriticFunction, Task
 
 
@@ -120,7 +119,7 @@ class Execution:
         )
 
     def _preview(self, backends: Access | Cassettes) -> Summary:
-        """Run with the brake on, into a scrap database, to see what is left to buy."""
+        """Run already halted, into a temporary database, to see what is left to buy."""
         if isinstance(backends, Access):
             backends = backends.as_if_keyed()
         access = backends if isinstance(backends, Access) else None
@@ -131,8 +130,8 @@ class Execution:
                 first.append(would_send(call, self.run.plan, access))
 
         with (
-            tempfile.TemporaryDirectory(prefix="ohmyvet-dry-") as folder,
-            open_database(Path(folder, "dry.db"), create=True) as scrap,
+            temporary_folder() as folder,
+            open_database(folder / "dry.db", create=True) as scrap,
             open_database(self.options.db) as real,
         ):
             take_in(scrap, self.run.name, self.source or (lambda _: _stored(real, self.run)))
@@ -175,7 +174,7 @@ class Execution:
         interrupt = share.interrupt if share else threading.Event()
         reporter = Reporter() if stop else self.reporter
         with (
-            open_scratch(run_token(database.path, run.name)) as scratch,
+            temporary_folder() as scratch,
             reporter.showing(database.path, run, interrupt),
         ):
             job = Job(
@@ -191,7 +190,7 @@ class Execution:
                 database=database,
                 journal=Journal(history, run, keep_failures=not self.options.retry_failed),
                 source=backends,
-                scratch=scratch,
+                scratch=Scratch(scratch),
                 concurrency=run.given.concurrency or self.config.settings.concurrency,
                 retry_failed=self.options.retry_failed,
                 is_dry_run=self.options.dry_run,

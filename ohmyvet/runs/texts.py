@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from ohmyvet.evidence.readers.formats import checked_format
 from ohmyvet.evidence.reading import is_plain, read_document
 from ohmyvet.messages.documents import Document
 from ohmyvet.paths import expanded
+from ohmyvet.store.temporary import temporary_folder
 
 _LONGEST_NAME_BYTES = 200
 
@@ -61,8 +61,8 @@ def text_from(stream: BinaryIO, name: str) -> Text:
 
 def read_as_file(text: Text) -> Document:
     """Return the document that a file with this name and content would give."""
-    with tempfile.TemporaryDirectory(prefix="ohmyvet-text-") as folder:
-        return read_document(_write(text, Path(folder)), text.name)
+    with temporary_folder() as folder:
+        return read_document(_write(text, folder), text.name)
 
 
 def folder_for(texts: Sequence[Text], database: Path, run: str | None) -> Path:

@@ -3,10 +3,8 @@
 A key holds the hash of its request, so a rebuilt request with a call's key is that call's.
 """
 
-import tempfile
 from collections.abc import Collection
 from contextlib import suppress
-from pathlib import Path
 
 from ohmyvet.actors.halt import OUT_OF_BUDGET
 from ohmyvet.actors.snapshot import Scratch
@@ -25,6 +23,7 @@ from ohmyvet.store.cases import case_digests
 from ohmyvet.store.cassettes import Cassettes
 from ohmyvet.store.database import Database, open_database
 from ohmyvet.store.journal import Journal
+from ohmyvet.store.temporary import temporary_folder
 from ohmyvet.task import TaskTable
 
 _CASES_AT_ONCE = 8
@@ -42,8 +41,8 @@ def rebuilt_requests(
     # A task or a recording that is gone leaves the requests unknown, and the replies still show.
     with (
         suppress(OhMyVetError),
-        tempfile.TemporaryDirectory(prefix="ohmyvet-calls-") as folder,
-        open_database(Path(folder, "scrap.db"), create=True) as scrap,
+        temporary_folder() as folder,
+        open_database(folder / "scrap.db", create=True) as scrap,
     ):
         job = Job(
             run=run,
@@ -53,7 +52,7 @@ def rebuilt_requests(
             database=database,
             journal=Journal(database, run),
             source=Cassettes(run.given.replay, run.arm) if run.given.replay else None,
-            scratch=Scratch(Path(folder)),
+            scratch=Scratch(folder),
             concurrency=_CASES_AT_ONCE,
             is_dry_run=True,
             stop=OUT_OF_BUDGET,
