@@ -1,6 +1,9 @@
 """One case's ceiling: which of its calls have room, and when the case is capped."""
 
+from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
+
+from ohmyvet.messages.money import Quote
 
 Asker = TypeVar("Asker")
 
@@ -8,8 +11,6 @@ Asker = TypeVar("Asker")
 class Need(NamedTuple, Generic[Asker]):
     repair: int
     seat: int
-    full_microusd: int
-    least_microusd: int
     asker: Asker
 
 
@@ -26,25 +27,27 @@ class Ceiling(Generic[Asker]):
         self.busy_seats -= 1
         self._needs.append(need)
 
-    def decide(self) -> list[tuple[Asker, int | None]]:
+    def decide(self, to_hold: Callable[[Asker], Quote]) -> list[tuple[Asker, int | None]]:
         """Return the needs that can be answered now, each with its room, or None if it has none.
 
         Needs that fit together go together. Otherwise the first goes alone, with all the room
-        that is left, and if that is too little for it, the case is capped.
+        that is left, and if that is too little for it, the case is capped. The amounts are asked
+        for only now, because they rise if an agent overbills while its need waits.
         """
-        if self._limit_microusd is None:
-            return [(need.asker, need.full_microusd) for need in self.take_all()]
-        if self.busy_seats or not self._needs:
+        limit = self._limit_microusd
+        if not self._needs or (limit is not None and self.busy_seats):
             return []
-        room = max(0, self._limit_microusd - self.used_microusd)
-        if sum(need.full_microusd for need in self._needs) <= room:
-            return [(need.asker, need.full_microusd) for need in self.take_all()]
+        amounts = [to_hold(need.asker).full_microusd for need in self._needs]
+        room = sum(amounts) if limit is None else max(0, limit - self.used_microusd)
+        if sum(amounts) <= room:
+            return [(need.asker, it) for need, it in zip(self.take_all(), amounts, strict=True)]
         first = min(self._needs, key=lambda need: (need.repair, need.seat))
-        if first.least_microusd > room:
+        full, least = to_hold(first.asker)
+        if least > room:
             return [(need.asker, None) for need in self.take_all()]
         self._needs.remove(first)
         self.busy_seats += 1
-        return [(first.asker, min(first.full_microusd, room))]
+        return [(first.asker, min(full, room))]
 
     def take_all(self) -> list[Need[Asker]]:
         """Remove every waiting need, to be answered."""

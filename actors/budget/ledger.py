@@ -17,6 +17,7 @@ from ohmyvet.messages.money import (
     Hold,
     Leave,
     Open,
+    Quote,
     Reserve,
     Reserved,
     Reuse,
@@ -147,8 +148,7 @@ class Ledger(Generic[Asker, Holder]):
 
     def reserve(self, message: Reserve, asker: Asker) -> None:
         key, account = message.key, self._touch(message.key.case)
-        full, least = (self._markups.to_hold(message.agent, it) for it in message.quote)
-        account.ceiling.add(Need(key.repair, key.seat, full, least, (message, asker)))
+        account.ceiling.add(Need(key.repair, key.seat, (message, asker)))
         account.asked = True
 
     def hold(self, message: Hold, holder: Holder) -> None:
@@ -185,7 +185,7 @@ class Ledger(Generic[Asker, Holder]):
         funds = self._funds
         while self._holds:
             _, _, hold, holder = self._holds[0]
-            full, least = (self._markups.to_hold(hold.agent, it) for it in hold.quote)
+            full, least = self._to_hold(hold)
             wanted = min(full, funds.left_microusd)
             could_fit = stop is None and least <= wanted
             # Calls in flight will give most of their holds back, which makes for a larger cap.
@@ -207,11 +207,16 @@ class Ledger(Generic[Asker, Holder]):
         while self._touched:
             _, account = self._touched.popitem()
             if account.admitted:
-                for (message, asker), room in account.ceiling.decide():
+                for (message, asker), room in account.ceiling.decide(
+                    lambda it: self._to_hold(it[0])
+                ):
                     yield asker, self._reserved(message, room)
             elif account.refusal:
                 for need in account.ceiling.take_all():
                     yield need.asker[1], account.refusal
+
+    def _to_hold(self, message: Reserve | Hold) -> Quote:
+        return Quote(*(self._markups.to_hold(message.agent, it) for it in message.quote))
 
     def _reserved(self, message: Reserve, room_microusd: int | None) -> Reserved | Stop:
         if room_microusd is None:

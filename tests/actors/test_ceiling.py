@@ -5,6 +5,11 @@ from itertools import permutations
 import pytest
 
 from ohmyvet.actors.budget.ceiling import Ceiling, Need
+from ohmyvet.messages.money import Quote
+
+
+def to_hold(_seat):
+    return Quote(100, 40)
 
 
 def decisions(limit, needs):
@@ -12,9 +17,9 @@ def decisions(limit, needs):
     ceiling, given = Ceiling(limit, 0), []
     ceiling.busy_seats = len(needs)
     for need in needs:
-        assert ceiling.decide() == []
+        assert ceiling.decide(to_hold) == []
         ceiling.add(need)
-    while decided := ceiling.decide():
+    while decided := ceiling.decide(to_hold):
         given.append(sorted(decided))
         ceiling.busy_seats -= len(decided)
         ceiling.used_microusd += 10 * len(decided)
@@ -31,5 +36,5 @@ def decisions(limit, needs):
     ],
 )
 def test_the_room_given_does_not_depend_on_who_asks_first(limit, expected):
-    needs = [Need(0, seat, 100, 40, seat) for seat in range(3)]
+    needs = [Need(0, seat, seat) for seat in range(3)]
     assert all(decisions(limit, order) == expected for order in permutations(needs))
