@@ -88,7 +88,7 @@ def test_other_critics_and_the_display_go_on_while_it_works(project, reader, mon
     seen, odds, so_far = threading.Event(), reader.odds, reporter._so_far
 
     def watched(watcher, began):
-        if watcher.live.spent_microusd and watcher.live.working:
+        if watcher.live.spent_microusd and "at sentence" in "".join(watcher.live.working):
             seen.set()
         return so_far(watcher, began)
 
