@@ -166,10 +166,15 @@ def page_of(project, table):
 )
 def test_a_corrupt_database_is_called_damaged_and_goes_on_once_restored(halted, place):
     sound = halted.database.read_bytes()
-    starts = {"header": 0, "schema": sound.index(b"CREATE TABLE runs") + 7, "end": len(sound) // 2}
-    start = starts[place] if place in starts else page_of(halted, place)
-    rest = b"" if place == "end" else b"\xff" * 16 + sound[start + 16 :]
-    halted.database.write_bytes(sound[:start] + rest)
+    if place == "schema":
+        # Some builds of SQLite leave older copies of it in free space.
+        damaged = sound.replace(b"CREATE TABLE runs", b"CREATE " + b"\xff" * 10)
+    elif place == "end":
+        damaged = sound[: len(sound) // 2]
+    else:
+        start = 0 if place == "header" else page_of(halted, place)
+        damaged = sound[:start] + b"\xff" * 16 + sound[start + 16 :]
+    halted.database.write_bytes(damaged)
     sent = len(halted.server.requests)
     refused(halted, "is damaged")
     halted.database.write_bytes(sound)

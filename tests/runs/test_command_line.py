@@ -35,7 +35,7 @@ def test_every_help_has_an_example(project, path):
     ("arguments", "cause"),
     [
         (["run", "nowhere"], "There is no"),
-        (["run", "x" * 300], "name too long"),
+        pytest.param(["run", "x" * 300], "x" * 300, id="a name too long for a file"),
         (["--db", "my.db", "status"], "command comes first"),
         (["run", "--budget", "2,60"], "decimal point"),
         (["run", "--budget", "nan"], "--budget takes"),

@@ -163,7 +163,7 @@ def test_notes_stay_as_prose_where_they_stand():
     [
         (json.dumps([FLAT, FLAT])[:-9], "damaged or cut short"),
         ("<a><b></a>", "damaged or cut short"),
-        ('{"a":' * 5000, "nested"),
+        ('{"a":' * 5000 + "1" + "}" * 5000, "nested"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entities"),
         ('{"glucose": 510}', '"glucose": 510'),
         ('{"prueba": "Albumin", "cifra": 1.9}', "Albumin"),
