@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
-from ohmyvet.messages.money import Quote
+from ohmyvet.messages.money import Quote, Reserve
 
 Asker = TypeVar("Asker")
 
 
 class Need(NamedTuple, Generic[Asker]):
-    repair: int
-    seat: int
+    message: Reserve
     asker: Asker
 
 
@@ -27,7 +26,7 @@ class Ceiling(Generic[Asker]):
         self.busy_seats -= 1
         self._needs.append(need)
 
-    def decide(self, to_hold: Callable[[Asker], Quote]) -> list[tuple[Asker, int | None]]:
+    def decide(self, to_hold: Callable[[Reserve], Quote]) -> list[tuple[Need[Asker], int | None]]:
         """Return the needs that can be answered now, each with its room, or None if it has none.
 
         Needs that fit together go together. Otherwise the first goes alone, with all the room
@@ -37,17 +36,17 @@ class Ceiling(Generic[Asker]):
         limit = self._limit_microusd
         if not self._needs or (limit is not None and self.busy_seats):
             return []
-        amounts = [to_hold(need.asker).full_microusd for need in self._needs]
+        amounts = [to_hold(need.message).full_microusd for need in self._needs]
         room = sum(amounts) if limit is None else max(0, limit - self.used_microusd)
         if sum(amounts) <= room:
-            return [(need.asker, it) for need, it in zip(self.take_all(), amounts, strict=True)]
-        first = min(self._needs, key=lambda need: (need.repair, need.seat))
-        full, least = to_hold(first.asker)
+            return list(zip(self.take_all(), amounts, strict=True))
+        first = min(self._needs, key=lambda need: (need.message.key.repair, need.message.key.seat))
+        full, least = to_hold(first.message)
         if least > room:
-            return [(need.asker, None) for need in self.take_all()]
+            return [(need, None) for need in self.take_all()]
         self._needs.remove(first)
         self.busy_seats += 1
-        return [(first.asker, min(full, room))]
+        return [(first, min(full, room))]
 
     def take_all(self) -> list[Need[Asker]]:
         """Remove every waiting need, to be answered."""

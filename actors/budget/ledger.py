@@ -93,7 +93,7 @@ class Markups:
 class _Account(Generic[Asker]):
     position: int
     worst_microusd: int
-    ceiling: Ceiling[tuple[Reserve, Asker]]
+    ceiling: Ceiling[Asker]
     asked: bool = False
     admitted: bool = False
     refusal: Stop | None = None
@@ -147,8 +147,8 @@ class Ledger(Generic[Asker, Holder]):
         self._accounts[message.case].ceiling.used_microusd += message.cost_microusd
 
     def reserve(self, message: Reserve, asker: Asker) -> None:
-        key, account = message.key, self._touch(message.key.case)
-        account.ceiling.add(Need(key.repair, key.seat, (message, asker)))
+        account = self._touch(message.key.case)
+        account.ceiling.add(Need(message, asker))
         account.asked = True
 
     def hold(self, message: Hold, holder: Holder) -> None:
@@ -207,13 +207,11 @@ class Ledger(Generic[Asker, Holder]):
         while self._touched:
             _, account = self._touched.popitem()
             if account.admitted:
-                for (message, asker), room in account.ceiling.decide(
-                    lambda it: self._to_hold(it[0])
-                ):
+                for (message, asker), room in account.ceiling.decide(self._to_hold):
                     yield asker, self._reserved(message, room)
             elif account.refusal:
                 for need in account.ceiling.take_all():
-                    yield need.asker[1], account.refusal
+                    yield need.asker, account.refusal
 
     def _to_hold(self, message: Reserve | Hold) -> Quote:
         return Quote(*(self._markups.to_hold(message.agent, it) for it in message.quote))

@@ -5,11 +5,17 @@ from itertools import permutations
 import pytest
 
 from ohmyvet.actors.budget.ceiling import Ceiling, Need
-from ohmyvet.messages.money import Quote
+from ohmyvet.messages.calls import CallKey
+from ohmyvet.messages.money import Quote, Reserve
 
 
-def to_hold(_seat):
-    return Quote(100, 40)
+def need_of(seat):
+    key = CallKey(sample=0, case="a", role="critic", seat=seat, round=1, repair=0, digest="")
+    return Need(Reserve(1, key, "critic", Quote(100, 40)), seat)
+
+
+def to_hold(message):
+    return message.quote
 
 
 def decisions(limit, needs):
@@ -20,7 +26,7 @@ def decisions(limit, needs):
         assert ceiling.decide(to_hold) == []
         ceiling.add(need)
     while decided := ceiling.decide(to_hold):
-        given.append(sorted(decided))
+        given.append(sorted((need.asker, room) for need, room in decided))
         ceiling.busy_seats -= len(decided)
         ceiling.used_microusd += 10 * len(decided)
     return given
@@ -36,5 +42,5 @@ def decisions(limit, needs):
     ],
 )
 def test_the_room_given_does_not_depend_on_who_asks_first(limit, expected):
-    needs = [Need(0, seat, seat) for seat in range(3)]
+    needs = [need_of(seat) for seat in range(3)]
     assert all(decisions(limit, order) == expected for order in permutations(needs))
