@@ -1,5 +1,7 @@
 """A file as numbered lines, and a place in one."""
 
+from collections.abc import Sequence
+
 from ohmyvet.messages.base import Message
 
 _PAGES_NAMED = 20
@@ -45,16 +47,21 @@ class Document(Message):
     @property
     def unread_notes(self) -> tuple[str, ...]:
         """One sentence for each part that went unread, with the file's name."""
-        notes = list(self.unread)
-        if pages := self.unread_pages:
-            named, more = ", ".join(map(str, pages[:_PAGES_NAMED])), len(pages) - _PAGES_NAMED
-            rest = f" and {more} more" if more > 0 else ""
-            notes.insert(0, f"pictures go unread on page{'s' * (len(pages) > 1)} {named}{rest}.")
-        return tuple(f"{self.name}: {note}" for note in notes)
+        return notes_on_unread(self.name, self.unread_pages, self.unread)
 
     def section_at(self, line: int) -> Section:
         begun = (section for section in reversed(self.sections) if section.first_line <= line)
         return next(begun, None) or Section(first_line=1)
+
+
+def notes_on_unread(name: str, pages: Sequence[int], parts: Sequence[str]) -> tuple[str, ...]:
+    """Return a file's sentence about its unread pages, and then those about its other parts."""
+    notes = list(parts)
+    if pages:
+        named, more = ", ".join(map(str, pages[:_PAGES_NAMED])), len(pages) - _PAGES_NAMED
+        rest = f" and {more} more" if more > 0 else ""
+        notes.insert(0, f"pictures go unread on page{'s' * (len(pages) > 1)} {named}{rest}.")
+    return tuple(f"{name}: {note}" for note in notes)
 
 
 class Citation(Message):

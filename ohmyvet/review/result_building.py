@@ -1,9 +1,9 @@
 """Builds a review's public result from what was submitted and what the panel said."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ohmyvet.gate.funnel import discarded_truth, funnel
-from ohmyvet.messages.documents import Citation
+from ohmyvet.messages.documents import Citation, notes_on_unread
 from ohmyvet.messages.reviews import Move, ReviewFile, Submission
 from ohmyvet.messages.verdicts import Attack, Finding, Item, SeatReport, Verdict
 from ohmyvet.review.diffs import place_in
@@ -36,7 +36,6 @@ DIFFERENCES: dict[Difference, str] = {
     "weight": "That ruling was on an objection that did not block.",
     "evidence": "This attack cites evidence that the ruled one lacked.",
 }
-_PAGES_NAMED = 20
 
 
 def unheard_result(asked: Submission, verdict: Verdict, reason: str) -> ReviewResult:
@@ -116,12 +115,8 @@ def round_report(held: HistoryRound) -> RoundReport:
     return RoundReport(**dict(_draw(held.current)), round=held.number, draws=draws, **ids)
 
 
-def _unread(file: ReviewFile) -> Iterator[str]:
-    if pages := file.unread_pages:
-        listed = ", ".join(map(str, pages[:_PAGES_NAMED]))
-        more = f" and {len(pages) - _PAGES_NAMED} more" if len(pages) > _PAGES_NAMED else ""
-        yield f"{file.given}: pictures go unread on page{'s' * (len(pages) > 1)} {listed}{more}."
-    yield from (f"{file.given}: {part}" for part in file.unread)
+def _unread(file: ReviewFile) -> tuple[str, ...]:
+    return notes_on_unread(file.given, file.unread_pages, file.unread)
 
 
 def _draw(hearing: Hearing) -> DrawReport:
