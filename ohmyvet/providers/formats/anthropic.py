@@ -66,10 +66,10 @@ class Anthropic(Format):
         return Tokens(
             input=fresh + read + written,
             output=output,
-            thinking=count_at(dig(usage, "output_tokens_details"), "thinking_tokens") or 0,
+            thinking=count_at(usage, "output_tokens_details", "thinking_tokens") or 0,
             cache_read=read,
             cache_write=written,
-            cache_write_1h=count_at(dig(usage, "cache_creation"), "ephemeral_1h_input_tokens") or 0,
+            cache_write_1h=count_at(usage, "cache_creation", "ephemeral_1h_input_tokens") or 0,
         )
 
     async def look_up(self, site: Site, model: Model) -> Listed:

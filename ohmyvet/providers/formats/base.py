@@ -159,10 +159,10 @@ def thinking_of(content: object) -> str:
     return "".join(text_of(dig(block, "thinking")) for block in list_at(content))
 
 
-def count_at(usage: object, name: str) -> int | None:
-    """Return the count of tokens under a name, or None if it is absent or senseless."""
-    count = usage.get(name) if isinstance(usage, dict) else None
-    if count is None or type(count) not in (int, float):
+def count_at(usage: object, *path: str) -> int | None:
+    """Return the count of tokens at the path, or None if it is absent or senseless."""
+    count = dig(usage, *path)
+    if isinstance(count, bool) or not isinstance(count, int | float):
         return None
     return ceil(count) if 0 <= count <= _MOST_TOKENS else None
 

@@ -83,7 +83,7 @@ class OpenAI(Format):
     def tokens(self, body: object) -> Tokens | None:
         usage = dig(body, "usage")
         read, written = count_at(usage, "prompt_tokens"), count_at(usage, "completion_tokens")
-        thinking = count_at(dig(usage, "completion_tokens_details"), "reasoning_tokens")
+        thinking = count_at(usage, "completion_tokens_details", "reasoning_tokens")
         total = count_at(usage, "total_tokens")
         # Gemini counts thinking in the total alone.
         if read is not None and total is not None and total - read > (written or 0):

@@ -115,8 +115,7 @@ _TOKEN = lazy_pattern(
     re.IGNORECASE,
 )
 _PLAIN_ENDS = re.compile(r"(\d{1,12}(?:\.\d{1,9})?) ?- ?(\d{1,12}(?:\.\d{1,9})?)")
-# Few reports need this one, so it is compiled on first use.
-_ENDS = rf"(?i)({_NUMBER}(?!\+)|{_GRADE})(?: ?%)?{_DASH}({_NUMBER}|{_GRADE})"
+_ENDS = lazy_pattern(rf"(?i)({_NUMBER}(?!\+)|{_GRADE})(?: ?%)?{_DASH}({_NUMBER}|{_GRADE})")
 
 
 @lru_cache(maxsize=1024)
@@ -134,7 +133,7 @@ def tokenize(text: str) -> tuple[Token, ...]:
 
 def range_ends(text: str) -> tuple[str, str] | None:
     """The two ends of a two-sided range."""
-    ends = _PLAIN_ENDS.fullmatch(text) or re.fullmatch(_ENDS, text)
+    ends = _PLAIN_ENDS.fullmatch(text) or _ENDS.fullmatch(text)
     return (ends[1], ends[2]) if ends else None
 
 
