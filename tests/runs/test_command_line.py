@@ -3,6 +3,7 @@
 import os
 import pty
 import re
+import sys
 
 import pytest
 import typer
@@ -35,7 +36,8 @@ def test_every_help_has_an_example(project, path):
     ("arguments", "cause"),
     [
         (["run", "nowhere"], "There is no"),
-        pytest.param(["run", "x" * 300], "x" * 300, id="a name too long for a file"),
+        # From Python 3.14, such a path merely does not exist.
+        (["run", "x" * 300], "name too long" if sys.version_info < (3, 14) else "There is no"),
         (["--db", "my.db", "status"], "command comes first"),
         (["run", "--budget", "2,60"], "decimal point"),
         (["run", "--budget", "nan"], "--budget takes"),
